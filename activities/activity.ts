@@ -1,0 +1,43 @@
+import type { z } from 'zod';
+import type { Artifact } from '../artifacts/artifact.ts';
+import type { Meta } from '../schemas/artifacts/index.ts';
+import type { Metrics, Progress } from '../schemas/run.ts';
+import type { StepType } from '../schemas/step.ts';
+
+/** The default export of a file in `steps/`. It runs in a child process that may have run other steps before. */
+export type Activity<Type extends StepType = StepType> = (context: StepContext<Type>) => Promise<StepOutput<Type>>;
+
+export interface StepContext<Type extends StepType = StepType> {
+  settings: z.output<Type['settings']>;
+  inputs: { [Port in keyof Type['inputs']]: Artifact<Type['inputs'][Port]> };
+  /** By file setting, in natural order (B2 before B10) within a glob. `name` is for messages, `path` for reading. */
+  files: Record<string, { name: string; path: string }[] | undefined>;
+  /** An empty folder. What is written here becomes the artifact. */
+  output: string;
+  /** An empty folder that is removed after the attempt. */
+  scratch: string;
+  threads: number;
+  /** Aborts on Ctrl-C or `cancel`, which only code that yields to the event loop can see. */
+  signal: AbortSignal;
+  progress(progress: Omit<Progress, 'secondsLeft'>): void;
+  log(line: string): void;
+  /** For what users must know before they publish. It is shown again whenever the result is reused. */
+  warn(message: string): void;
+  checkpoint: Checkpoint;
+}
+
+/** One blob per step key. It outlives the attempt and the run, and goes when the step succeeds. */
+export interface Checkpoint {
+  load(): Promise<Uint8Array | undefined>;
+  save(bytes: Uint8Array): Promise<void>;
+  /** True when the last save is old, or the step is being stopped: save now, then `signal.throwIfAborted()`. */
+  due(): boolean;
+}
+
+export interface StepOutput<Type extends StepType = StepType> {
+  meta: Meta[Type['output']];
+  /** Kept with the cache entry and not in the artifact, so they may differ between makings. */
+  metrics: Metrics;
+  /** Artifacts that the output cannot be read without. */
+  refs?: Record<string, Artifact>;
+}

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { Grid } from '../../schemas/artifacts/flow.ts';
+import type { Component, Flow, Frames } from '../../schemas/flow.ts';
+import { readArrays, writeArrays } from '../arrow-arrays.ts';
+import { readRows, writeRows } from '../arrow-rows.ts';
+import type { Artifact } from '../artifact.ts';
+
+const FRAMES = 'frames.arrow';
+const TIMES = 'times.arrow';
+
+export async function openFlow(artifact: Artifact<'flow'>): Promise<Flow> {
+  const { t } = await readArrays<{ t: Float64Array }>(join(artifact.folder, TIMES));
+  return {
+    grid: artifact.meta.grid,
+    t,
+    read: (start, count) => readRows<Component>(join(artifact.folder, FRAMES), start, count),
+  };
+}
+
+/** Returns how many frames there were. */
+export function writeFrames(
+  folder: string,
+  grid: Grid,
+  frames: AsyncIterable<Frames> | Iterable<Frames>,
+): Promise<number> {
+  const points = grid.x.length * grid.y.length;
+  return writeRows(join(folder, FRAMES), { u: points, v: points }, frames);
+}
+
+export function writeTimes(folder: string, t: Float64Array): Promise<void> {
+  return writeArrays(join(folder, TIMES), { t });
+}

@@ -1,0 +1,25 @@
+import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { Manifest } from '../schemas/artifacts/index.ts';
+import { MANIFEST } from './artifact.ts';
+import { canonicalJson, hashFile, hashText } from './hash.ts';
+
+/** Lays out an artifact that is being made, and returns the folder that its files go into. */
+export function beginDraft(draft: string): string {
+  const data = join(draft, 'data');
+  mkdirSync(data, { recursive: true });
+  return data;
+}
+
+/** Writes the manifest of a finished draft and returns the artifact's id. */
+export async function sealDraft(draft: string, description: Omit<Manifest, 'files'>): Promise<string> {
+  const data = join(draft, 'data');
+  const files: Manifest['files'] = {};
+  for (const name of readdirSync(data, { recursive: true, encoding: 'utf8' })) {
+    const path = join(data, name);
+    if (statSync(path).isFile()) files[relative(data, path)] = await hashFile(path);
+  }
+  const text = canonicalJson({ ...description, files });
+  writeFileSync(join(draft, MANIFEST), text);
+  return hashText(text);
+}

@@ -1,0 +1,1 @@
+export type DatasetMeta = Record<string, unknown>;

@@ -1,0 +1,1 @@
+export type EstimatorMeta = Record<string, unknown>;

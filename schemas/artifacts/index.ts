@@ -1,0 +1,32 @@
+import type { DatasetMeta } from './dataset.ts';
+import type { EstimatorMeta } from './estimator.ts';
+import type { FlowMeta } from './flow.ts';
+import type { LatentMeta } from './latent.ts';
+import type { MatchesMeta } from './matches.ts';
+import type { ModesMeta } from './modes.ts';
+import type { PressureMeta } from './pressure.ts';
+import type { ScoresMeta } from './scores.ts';
+
+/** What each kind of artifact says of itself in its manifest. Bulk data lies in files beside it. */
+export interface Meta {
+  flow: FlowMeta;
+  pressure: PressureMeta;
+  dataset: DatasetMeta;
+  latent: LatentMeta;
+  estimator: EstimatorMeta;
+  scores: ScoresMeta;
+  matches: MatchesMeta;
+  modes: ModesMeta;
+  files: Record<string, never>;
+}
+
+export type Kind = keyof Meta;
+
+/** An artifact's id is the hash of this, so it holds nothing that differs between two makings of the same data. */
+export interface Manifest<K extends Kind = Kind> {
+  kind: K;
+  meta: Meta[K];
+  /** Artifacts that this one needs in order to be read. They are kept and fetched with it. */
+  refs: Record<string, string>;
+  files: Record<string, { sha256: string; bytes: number }>;
+}

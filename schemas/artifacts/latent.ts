@@ -1,0 +1,1 @@
+export type LatentMeta = Record<string, unknown>;

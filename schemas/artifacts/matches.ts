@@ -1,0 +1,1 @@
+export type MatchesMeta = Record<string, unknown>;

@@ -1,0 +1,1 @@
+export type ModesMeta = Record<string, unknown>;

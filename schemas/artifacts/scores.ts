@@ -1,0 +1,1 @@
+export type ScoresMeta = Record<string, unknown>;

@@ -1,0 +1,31 @@
+import type { Grid } from './artifacts/flow.ts';
+
+/** Velocity fields in physical units. Each array is (frame, y, x), with NaN where a vector is invalid. */
+export interface Frames {
+  u: Float32Array;
+  v: Float32Array;
+}
+
+export type Component = keyof Frames;
+
+/** A sequence of fields that is read a few frames at a time, however it is stored. */
+export interface Flow {
+  grid: Grid;
+  t: Float64Array;
+  read(start: number, count: number): Promise<Frames>;
+  /** Present when every frame is `offset + L·c` for a short vector c. */
+  linear?: { map: LinearMap; coefficients(start: number, count: number): Promise<Float32Array> };
+  /** Half the width of the 90 % band round each vector, for an inferred flow. */
+  uncertainty?(start: number, count: number): Promise<Frames>;
+}
+
+/** The L of `offset + L·c`. Coefficients are (row, size). */
+export interface LinearMap {
+  size: number;
+  /** One frame, NaN at the points that have no estimate. */
+  offset: Frames;
+  /** L·c for each row, without the offset, and 0 at the points that have no estimate. */
+  apply(coefficients: Float32Array): Frames;
+  /** LᵀWL·c for each row, where W is 1 on the given components of the points that have an estimate. */
+  gram(coefficients: Float32Array, components: readonly Component[]): Float32Array;
+}

@@ -1,0 +1,116 @@
+import type { Kind } from './artifacts/index.ts';
+
+export type Settings = Record<string, unknown>;
+export type Metrics = Record<string, number | string | boolean>;
+
+export interface SourceFile {
+  /** Relative to the spec that names it. */
+  name: string;
+  /** Where the submitting machine has it. */
+  path: string;
+  sha256: string;
+  bytes: number;
+}
+
+export interface PlannedStep {
+  name: string;
+  /** The variants of a sweep that share this step. Empty in a plain run. */
+  variants: string[];
+  uses: string;
+  output: Kind;
+  /** After defaults. */
+  settings: Settings;
+  /** By setting, as an index into the plan's `fileLists`: a sweep names the same thousand files many times. */
+  files: Record<string, number>;
+  /** By port, as an index into the plan's `steps`, which is always a lower one. */
+  inputs: Record<string, number>;
+  code: string;
+  threads: number;
+  queue: string;
+  attempts: number;
+  timeoutS: number;
+  force: boolean;
+}
+
+export interface Variant {
+  name: string;
+  /** What the sweep set, by address. */
+  settings: Settings;
+  /** By step name, as an index into the plan's `steps`. */
+  steps: Record<string, number>;
+}
+
+/** What was asked for. With the same spec files it gives the same plan, which is how a run resumes. */
+export interface Request {
+  command: 'run' | 'sweep';
+  /** Absolute. */
+  file: string;
+  /** As typed: `STEP.SETTING=VALUE`, `STEP.SETTING=A,B` and `STEP`. */
+  set: string[];
+  grid: string[];
+  force: string[];
+  failFast: boolean;
+}
+
+export interface Plan {
+  name: string;
+  request: Request;
+  /** The spec and those it extends, nearest first. */
+  specs: { path: string; text: string }[];
+  steps: PlannedStep[];
+  fileLists: SourceFile[][];
+  /** Empty in a plain run. */
+  variants: Variant[];
+  /** `STEP.METRIC`. */
+  rank?: string;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+  /** Singular, such as `epoch`. */
+  unit: string;
+  loss?: number;
+  secondsLeft?: number;
+}
+
+export type StepStatus = 'pending' | 'running' | 'ran' | 'cached' | 'failed' | 'skipped';
+
+export interface StepState {
+  status: StepStatus;
+  /** Why the step had to run, or was skipped. */
+  reason?: string;
+  message?: string;
+  key?: string;
+  artifact?: string;
+  seconds: number;
+  attempts: number;
+  metrics: Metrics;
+  warnings: string[];
+  progress?: Progress;
+}
+
+export interface RankedVariant {
+  /** Without its seeds. */
+  variant: string;
+  settings: Settings;
+  mean: number;
+  /** The sample standard deviation over seeds, 0 for one seed. */
+  spread: number;
+  /** The variants that were averaged. */
+  members: string[];
+}
+
+export type RunStatus = 'running' | 'succeeded' | 'failed' | 'cancelled' | 'interrupted';
+
+/** A run as it stands. `states` is parallel to `plan.steps`. */
+export interface Run {
+  id: string;
+  status: RunStatus;
+  /** ISO 8601. */
+  startedAt: string;
+  endedAt?: string;
+  plan: Plan;
+  states: StepState[];
+  ranking?: RankedVariant[];
+}

@@ -1,0 +1,32 @@
+import type { z } from 'zod';
+import type { Kind } from './artifacts/index.ts';
+
+export type Ports = Record<string, Kind>;
+
+/** All that the planner knows of a step type. Help, the reference page and the JSON Schema derive from it. */
+export interface StepType<Schema extends z.ZodObject = z.ZodObject, In extends Ports = Ports, Out extends Kind = Kind> {
+  summary: string;
+  inputs: In;
+  /** Takes inputs of any name and kind instead of fixed ones. */
+  anyInputs?: true;
+  output: Out;
+  /** A strict object in which every setting has a `.describe()`. */
+  settings: Schema;
+  /** Settings that hold a path, a glob or a list of them. The key takes their content and never their names. */
+  fileSettings?: readonly string[];
+  tensorFlow?: true;
+  /** The queue of a step that names none. Training has its own, so that it can go to GPU machines. */
+  queue?: 'train';
+  /** Fills the defaults that depend on other settings, such as a preset's. Throws InputError on a contradiction. */
+  resolve?(settings: z.output<Schema>): z.output<Schema>;
+  /** Checks what only the files' names can tell, which a cached result would not see. Throws InputError. */
+  checkFileNames?(names: Record<string, string[]>, settings: z.output<Schema>): void;
+  /** How many of the machine's cores the step can use well. One by default. */
+  threads?(settings: z.output<Schema>, cores: number): number;
+}
+
+export function defineStep<Schema extends z.ZodObject, const In extends Ports, Out extends Kind>(
+  type: StepType<Schema, In, Out>,
+): StepType<Schema, In, Out> {
+  return type;
+}

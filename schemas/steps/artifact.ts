@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { defineStep } from '../step.ts';
+
+export const artifact = defineStep({
+  summary: "Brings in a result of an earlier run, such as a trained estimator. The output has that result's kind.",
+  inputs: {},
+  output: 'files',
+  settings: z.strictObject({
+    id: z
+      .string({ error: 'expected an artifact id; put it in quotes if it looks like a number' })
+      .regex(/^[0-9a-f]{6,64}$/, 'expected an artifact id, or at least its first 6 characters')
+      .describe('The id that `pipeline status` shows for the result.'),
+  }),
+});

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { defineStep } from '../step.ts';
+
+export const command = defineStep({
+  summary: 'Runs your own program as a cached step.',
+  inputs: {},
+  anyInputs: true,
+  output: 'files',
+  fileSettings: ['files'],
+  settings: z.strictObject({
+    run: z
+      .array(z.union([z.string(), z.number(), z.boolean()]), { error: 'expected a list, such as [python, plot.py]' })
+      .min(1)
+      .describe('The program and its arguments, as a list. No shell reads them.'),
+    files: z
+      .union([z.string(), z.array(z.string())])
+      .optional()
+      .describe('What the program reads besides the files named in `run`: a path, a glob or a list.'),
+    params: z.json().default({}).describe('Any values, passed as JSON in PIPELINE_PARAMS.'),
+  }),
+});

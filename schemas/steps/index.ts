@@ -1,0 +1,9 @@
+import type { StepType } from '../step.ts';
+import { artifact } from './artifact.ts';
+import { command } from './command.ts';
+
+/** Every value of `uses`, in the order of a pipeline. Each has an activity file of the same name. */
+export const stepTypes: Record<string, StepType> = {
+  command,
+  artifact,
+};

@@ -1,0 +1,52 @@
+import { existsSync, renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { openArtifact } from '../../artifacts/artifact.ts';
+import { beginDraft, sealDraft } from '../../artifacts/seal.ts';
+import { stepTypes } from '../../schemas/steps/index.ts';
+import { temporaryFolder } from './folders.ts';
+
+const artifactsFolder = temporaryFolder();
+
+/** Stores what `write(folder)` writes and describes as `{ meta, refs }`. */
+export async function makeArtifact(kind, write) {
+  const draft = temporaryFolder();
+  const { meta, refs = {} } = await write(beginDraft(draft));
+  const refIds = Object.fromEntries(Object.entries(refs).map(([name, { id }]) => [name, id]));
+  const id = await sealDraft(draft, { kind, meta, refs: refIds });
+  if (!existsSync(join(artifactsFolder, id))) renameSync(draft, join(artifactsFolder, id));
+  return openArtifact(artifactsFolder, id);
+}
+
+/** Calls one step's activity directly, for tests of its science. File settings take a path or a list of paths. */
+export async function callStep(uses, given = {}, inputs = {}, contextOverrides = {}) {
+  const type = stepTypes[uses];
+  const parsed = type.settings.parse(given);
+  const settings = type.resolve?.(parsed) ?? parsed;
+  const files = Object.fromEntries(
+    (type.fileSettings ?? [])
+      .filter((name) => settings[name] !== undefined)
+      .map((name) => [name, [settings[name]].flat().map((path) => ({ name: basename(path), path }))]),
+  );
+  const activity = (await import(`../../activities/steps/${uses}.ts`)).default;
+  const warnings = [];
+  let metrics = {};
+  const artifact = await makeArtifact(type.output, async (output) => {
+    const made = await activity({
+      settings,
+      inputs,
+      files,
+      output,
+      scratch: temporaryFolder(),
+      threads: 1,
+      signal: new AbortController().signal,
+      progress() {},
+      log() {},
+      warn: (message) => warnings.push(message),
+      checkpoint: { load: async () => undefined, save: async () => {}, due: () => false },
+      ...contextOverrides,
+    });
+    metrics = made.metrics;
+    return made;
+  });
+  return { artifact, metrics, warnings };
+}
