@@ -1,0 +1,30 @@
+import type { Grid } from '../schemas/artifacts/flow.ts';
+import type { Frames } from '../schemas/flow.ts';
+
+/**
+ * ∂v/∂x − ∂u/∂y as (frame, y, x). Differences are central, and one-sided at an edge or beside an invalid vector.
+ * It is NaN at an invalid vector, and at one that has no valid neighbour along an axis.
+ */
+export function vorticity({ u, v }: Frames, { x, y }: Pick<Grid, 'x' | 'y'>): Float32Array {
+  const curl = new Float32Array(u.length);
+  for (let point = 0; point < u.length; ) {
+    for (let row = 0; row < y.length; row++) {
+      for (let column = 0; column < x.length; column++, point++) {
+        curl[point] = slope(v, point, 1, x, column) - slope(u, point, x.length, y, row);
+      }
+    }
+  }
+  return curl;
+}
+
+/** Uncalibrated velocities are pixels per image pair, so their vorticity has no time unit. */
+export function vorticityUnit({ velocityUnit }: Pick<Grid, 'velocityUnit'>): string {
+  return velocityUnit === 'm/s' ? '1/s' : 'px/px';
+}
+
+function slope(values: Float32Array, point: number, stride: number, axis: number[], index: number): number {
+  if (Number.isNaN(values[point])) return Number.NaN;
+  const back = index > 0 && !Number.isNaN(values[point - stride]) ? 1 : 0;
+  const ahead = index < axis.length - 1 && !Number.isNaN(values[point + stride]) ? 1 : 0;
+  return (values[point + ahead * stride] - values[point - back * stride]) / (axis[index + ahead] - axis[index - back]);
+}
