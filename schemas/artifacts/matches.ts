@@ -1,1 +1,26 @@
-export type MatchesMeta = Record<string, unknown>;
+import type { Grid } from './flow.ts';
+import type { Scales } from './pressure.ts';
+
+export interface MatchesMeta extends Scales {
+  grid: Grid;
+  /** What `cl` holds: the lift coefficient, or the leading pressure mode where no taps were given. */
+  signal: 'lift' | 'pressure mode';
+  /** Whether each record's times are seconds. Otherwise they count frames. */
+  timed: { inferred: boolean; measured: boolean };
+  pairs: number;
+}
+
+/** An inferred frame and the measured snapshot at the same point of the cycle. Frames count from 0. */
+export type Match = {
+  at: 'maximum' | 'minimum' | 'cycle';
+  /** 0 at maximum lift and 180 at minimum lift. */
+  phaseDeg: number;
+  inferredFrame: number;
+  inferredT: number;
+  inferredCl: number;
+  measuredFrame: number;
+  measuredT: number;
+  measuredCl: number;
+  /** The squared difference of the two fields over the snapshot's squared distance from the mean field. */
+  difference: number;
+};
