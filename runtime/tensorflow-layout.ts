@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { TFJS_PACKAGE } from './versions.ts';
+
+const PRELOADED = 'latentflow-libstdc++.so';
+
+export const packageIn = (folder: string): string => join(folder, 'node_modules', TFJS_PACKAGE);
+export const bindingIn = (folder: string): string => join(packageIn(folder), 'lib', 'napi-v8', 'tfjs_binding.node');
+export const preloadIn = (folder: string): string => join(folder, 'preload', PRELOADED);
+
+export function tensorFlowEnvironment(folder: string): Record<string, string> {
+  return {
+    LATENTFLOW_TENSORFLOW: folder,
+    TF_CPP_MIN_LOG_LEVEL: '3',
+    // A graph's operations run in one fixed order on the calling thread, so that sums round alike in every run.
+    TF_NUM_INTEROP_THREADS: '-1',
+    TF_FORCE_GPU_ALLOW_GROWTH: 'true',
+    TF_CUDNN_DETERMINISTIC: '1',
+    NVIDIA_TF32_OVERRIDE: '0',
+    // conda's TensorFlow needs a newer libstdc++ than Node loads. LD_PRELOAD gets a bare name, as it splits at spaces.
+    ...(existsSync(preloadIn(folder)) && {
+      LD_PRELOAD: PRELOADED,
+      LD_LIBRARY_PATH: [join(folder, 'preload'), process.env.LD_LIBRARY_PATH].filter(Boolean).join(delimiter),
+    }),
+  };
+}
