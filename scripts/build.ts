@@ -5,9 +5,9 @@ import { glob } from 'tinyglobby';
 import { hashCode } from './hash-code.ts';
 import { nodeOptions } from './node-options.ts';
 
-// A `.entry.ts` file is started as a process or thread, and a `.browser.ts` file runs in the report's page.
+// A `.entry.ts` file is started as a process or thread, and a `.browser` script or style goes into the report's page.
 const entries = await glob('**/*.entry.ts', { ignore: ['node_modules', 'dist'] });
-const pageScripts = await glob('report/**/*.browser.ts');
+const pageFiles = await glob('report/**/*.browser.{ts,css}');
 const outputsOf = (files: string[], ending: string) => files.map((file) => ({ in: file, out: basename(file, ending) }));
 
 await rm('dist', { recursive: true, force: true });
@@ -15,6 +15,6 @@ await mkdir('dist');
 const [codeHashes] = await Promise.all([
   hashCode(entries),
   build({ ...nodeOptions, entryPoints: outputsOf(entries, '.entry.ts'), splitting: true, outdir: 'dist' }),
-  build({ entryPoints: outputsOf(pageScripts, '.ts'), bundle: true, minify: true, outdir: 'dist' }),
+  build({ entryPoints: pageFiles, entryNames: '[name]', bundle: true, minify: true, outdir: 'dist' }),
 ]);
 await writeFile('dist/code-hashes.json', JSON.stringify(codeHashes, null, 2));

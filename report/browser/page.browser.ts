@@ -1,0 +1,9 @@
+import { element, find } from './dom.ts';
+import { makeSortable } from './sort.ts';
+import { startSteps } from './steps.ts';
+
+for (const section of document.querySelectorAll('main > section')) {
+  find(document, 'nav').append(element('a', { href: `#${section.id}` }, find(section, 'h2').textContent));
+}
+for (const table of document.querySelectorAll<HTMLTableElement>('table.sortable')) makeSortable(table);
+startSteps(find(document, '#steps'));
