@@ -1,0 +1,60 @@
+import { InputError } from '../../schemas/errors.ts';
+import { LIMITS } from '../limits.ts';
+
+export type Values = Float32Array | Float64Array;
+
+/** A numeric array in a file, of which nothing has been read yet. */
+export interface StoredArray {
+  /** As the program that wrote it shows it. */
+  shape: number[];
+  /** True when the first axis varies fastest in the file, as in MATLAB and Fortran. */
+  columnMajor: boolean;
+  unit?: string;
+  /** The values in the file's order, `count` at a time. `count` is a whole number of steps along the slowest axis. */
+  chunks(count: number): AsyncIterable<Values>;
+}
+
+/** What a NumPy, HDF5 or MATLAB file holds. Members of groups, structs and cells are named like `piv/u` and `u/1`. */
+export interface Container {
+  format: 'npy' | 'npz' | 'hdf5' | 'mat';
+  arrays: Map<string, StoredArray>;
+  texts: Map<string, string>;
+  close(): void;
+}
+
+export function sizeOf(shape: readonly number[]): number {
+  return shape.reduce((product, length) => product * length, 1);
+}
+
+/** How far apart neighbours along each axis lie. */
+export function stridesOf({ shape, columnMajor }: Pick<StoredArray, 'shape' | 'columnMajor'>): number[] {
+  return shape.map((_, axis) => sizeOf(columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1)));
+}
+
+/** All values, with the last axis varying fastest. */
+export async function readWhole(array: StoredArray): Promise<Values> {
+  const size = sizeOf(array.shape);
+  if (size > LIMITS.values) {
+    throw new InputError(`an array has ${size} values, and the limit is ${LIMITS.values}. Save a shorter record.`);
+  }
+  let stored: Values = new Float32Array();
+  if (size > 0) for await (const chunk of array.chunks(size)) stored = chunk;
+  return array.columnMajor ? toRowMajor(stored, array.shape) : stored;
+}
+
+export function describeArrays(arrays: Map<string, StoredArray>): string {
+  const described = [...arrays].slice(0, 20).map(([name, { shape }]) => `${name} (${shape.join(' × ')})`);
+  return described.join(', ') || 'no numeric arrays';
+}
+
+function toRowMajor(stored: Values, shape: number[]): Values {
+  const strides = stridesOf({ shape, columnMajor: true });
+  const values = stored.slice();
+  let filled = 0;
+  const copy = (axis: number, from: number): void => {
+    if (axis === shape.length) values[filled++] = stored[from];
+    else for (let index = 0; index < shape[axis]; index++) copy(axis + 1, from + index * strides[axis]);
+  };
+  copy(0, 0);
+  return values;
+}
