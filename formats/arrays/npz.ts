@@ -48,7 +48,8 @@ async function* memberBytes(path: string, entry: Entry, start: number): AsyncGen
   for await (const chunk of fileRange(path, start, entry.compressedSize, inflate)) {
     checksum = crc32(chunk, checksum);
     bytes += chunk.length;
-    if (bytes >= entry.uncompressedSize && checksum !== entry.crc32) throw damaged(`${entry.fileName} fails its checksum`);
+    if (bytes >= entry.uncompressedSize && checksum !== entry.crc32)
+      throw damaged(`${entry.fileName} fails its checksum`);
     yield chunk;
   }
 }

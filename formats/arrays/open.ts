@@ -15,7 +15,8 @@ export async function openContainer(path: string): Promise<Container | undefined
 export async function readAllArrays(path: string): Promise<Record<string, { shape: number[]; values: Values }>> {
   const container = await openContainer(path);
   const all: Record<string, { shape: number[]; values: Values }> = {};
-  for (const [name, array] of container?.arrays ?? []) all[name] = { shape: array.shape, values: await readWhole(array) };
+  for (const [name, array] of container?.arrays ?? [])
+    all[name] = { shape: array.shape, values: await readWhole(array) };
   container?.close();
   return all;
 }
