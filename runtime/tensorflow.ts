@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type * as Core from '@tensorflow/tfjs-core';
 import type {} from '@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops.js';
 import { type Attributes, type Binding, type Handle, nativeAttributes } from './binding.ts';
+import { registerFastKernels } from './kernels.ts';
 import { bindingIn, packageIn } from './tensorflow-layout.ts';
 import { TFJS_PACKAGE } from './versions.ts';
 
@@ -18,6 +19,7 @@ const UNUSED_PACKAGES = ['layers', 'converter', 'data', 'backend-cpu', 'backend-
 /** TensorFlow.js on native TensorFlow. The process must have the environment that `ensureTensorFlow` returns. */
 export const tf = load();
 export const backend = tf.backend() as NodeBackend;
+registerFastKernels(tf, runOp);
 
 /** Runs any of TensorFlow's operations. It has no gradient unless it is called from a kernel that has one. */
 export function runOp(op: string, attributes: Attributes, inputs: Core.TensorInfo[], outputs = 1): Core.Tensor[] {

@@ -1,1 +1,41 @@
-export type LatentMeta = Record<string, unknown>;
+import type { Grid } from './flow.ts';
+
+export interface EpochRecord {
+  /** From 1. */
+  epoch: number;
+  /** The mean over the epoch's steps, with its ramped term. */
+  loss: number;
+  validation: number;
+}
+
+export interface ConvolutionalLayout {
+  form: 'convolutional';
+  conditionWidths: number[];
+  encoderWidths: number[];
+  hiddenWidth: number;
+  /** The transposed convolutions before the last one, which gives u and v. */
+  decoderWidths: number[];
+  output: 'linear' | 'tanh';
+}
+
+/** A network between the coefficients of the training frames' POD modes and the latent vector. */
+export interface ModalLayout {
+  form: 'modal';
+  modes: number;
+  conditionWidths: number[];
+  hiddenWidth: number;
+}
+
+export interface PodLayout {
+  form: 'pod';
+}
+
+/** A latent refs nothing, so that an estimator can outlive the data that it was trained on. */
+export interface LatentMeta<Layout = ConvolutionalLayout | ModalLayout | PodLayout> {
+  grid: Grid;
+  /** The length of a latent vector. */
+  size: number;
+  /** Of the pressure. */
+  channels: number;
+  layout: Layout;
+}

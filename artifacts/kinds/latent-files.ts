@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { outputResize } from '../../models/vae/convolutional-shape.ts';
+import { resizeMap, type Scaling } from '../../models/vae/resize-map.ts';
+import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
+import type { LinearMap } from '../../schemas/flow.ts';
+import { readArrays, writeArrays } from '../arrow-arrays.ts';
+import type { Artifact } from '../artifact.ts';
+import { readTable, writeTable } from '../parquet.ts';
+
+const SCALING = 'scaling.arrow';
+const WEIGHTS = 'weights.arrow';
+const CURVE = 'curve.parquet';
+
+type Floats = Record<string, Float32Array>;
+
+/** Unlike `openLatent`, this works in a process without TensorFlow. */
+export async function openLatentMap(artifact: Artifact<'latent'>): Promise<LinearMap> {
+  const { meta } = artifact;
+  const { layout } = meta;
+  if (layout.form !== 'convolutional') throw new Error(`Unknown latent space: ${layout.form}`);
+  return resizeMap(...outputResize({ ...meta, layout }), await readScaling(artifact));
+}
+
+export function writeScaling(folder: string, { mean, scale }: Scaling): Promise<void> {
+  return writeArrays(join(folder, SCALING), { meanU: mean.u, meanV: mean.v, scaleU: scale.u, scaleV: scale.v });
+}
+
+export async function readScaling({ folder }: Artifact<'latent'>): Promise<Scaling> {
+  const { meanU, meanV, scaleU, scaleV } = await readArrays<Floats>(join(folder, SCALING));
+  return { mean: { u: meanU, v: meanV }, scale: { u: scaleU, v: scaleV } };
+}
+
+/** A trained network and its loss curve, in a latent or an estimator. */
+export async function writeNetwork(folder: string, weights: Floats, curve: EpochRecord[]): Promise<void> {
+  await writeArrays(join(folder, WEIGHTS), weights);
+  await writeTable(
+    join(folder, CURVE),
+    curve.map((record) => ({ ...record })),
+  );
+}
+
+export function readWeights({ folder }: Artifact): Promise<Floats> {
+  return readArrays<Floats>(join(folder, WEIGHTS));
+}
+
+/** Empty for what was not trained in epochs. */
+export async function readCurve({ folder, files }: Artifact): Promise<EpochRecord[]> {
+  return CURVE in files ? readTable<EpochRecord>(join(folder, CURVE)) : [];
+}

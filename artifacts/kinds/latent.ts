@@ -1,0 +1,12 @@
+import type { LatentSpace } from '../../models/latent-space.ts';
+import { convolutionalSpace } from '../../models/vae/convolutional-space.ts';
+import type { Artifact } from '../artifact.ts';
+import { readScaling, readWeights } from './latent-files.ts';
+
+/** Loads TensorFlow. The caller disposes of the space. */
+export async function openLatent(artifact: Artifact<'latent'>): Promise<LatentSpace> {
+  const { meta } = artifact;
+  const { layout } = meta;
+  if (layout.form !== 'convolutional') throw new Error(`Unknown latent space: ${layout.form}`);
+  return convolutionalSpace({ ...meta, layout }, await readScaling(artifact), await readWeights(artifact));
+}

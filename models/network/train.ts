@@ -1,0 +1,127 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Tensor, Tensor1D } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
+import { InputError } from '../../schemas/errors.ts';
+import type { Progress } from '../../schemas/run.ts';
+import { Adam } from './adam.ts';
+import { Noise, shuffled } from './random.ts';
+import { decodeState, encodeState, type TrainingState } from './training-state.ts';
+import type { Weights } from './weights.ts';
+
+const TURN_MS = 25;
+const WARM_UP_SHARE = 0.05;
+
+export interface Training {
+  weights: Weights;
+  examples: number;
+  /** The tensors of these examples. Every batch has as many: the epoch's last one is filled from its first. */
+  batch(rows: Int32Array): Tensor[];
+  /**
+   * Called once and recorded as a graph, so it must not read values out of tensors, and all that it uses besides
+   * its arguments and `weights` is constant. `ramp` is a scalar that rises from 0 in the first epoch to 1 in the last.
+   */
+  loss(batch: Tensor[], noise: Noise, ramp: Tensor): Tensor;
+  /** The validation error of the weights as they stand. */
+  validate(): number;
+  epochs: number;
+  batchSize: number;
+  learningRate: number;
+  /** `cosine` warms up, then falls to zero. */
+  schedule: 'constant' | 'cosine';
+  /** Added to the gradient. */
+  weightDecay?: number;
+  seed: number;
+}
+
+/** A step's context is one. */
+export interface Supervisor {
+  signal: AbortSignal;
+  progress(progress: Omit<Progress, 'secondsLeft'>): void;
+  checkpoint: { load(): Promise<Uint8Array | undefined>; save(bytes: Uint8Array): Promise<void>; due(): boolean };
+}
+
+export interface Trained {
+  curve: EpochRecord[];
+  /** The epoch whose weights were kept. */
+  best: EpochRecord;
+  resumedFromEpoch: number;
+}
+
+/** Leaves `weights` at their best epoch. The result does not depend on whether or where it was interrupted. */
+export async function train(training: Training, { signal, progress, checkpoint }: Supervisor): Promise<Trained> {
+  const { weights, examples, epochs, seed } = training;
+  const batchSize = Math.min(training.batchSize, examples);
+  const stepsPerEpoch = Math.ceil(examples / batchSize);
+  const inputsAt = (step: number, order: Int32Array): Tensor[] => {
+    const first = (step % stepsPerEpoch) * batchSize;
+    const rows = Int32Array.from({ length: batchSize }, (_, row) => order[(first + row) % examples]);
+    const ramp = Math.floor(step / stepsPerEpoch) / Math.max(1, epochs - 1);
+    return [tf.tensor1d([step], 'int32'), tf.scalar(ramp), ...training.batch(rows)];
+  };
+  const loss = ([step, ramp, ...batch]: Tensor[]): Tensor =>
+    training.loss(batch, new Noise(seed, step as Tensor1D), ramp);
+
+  const saved = await checkpoint.load();
+  const sample = tf.tidy(() => inputsAt(0, shuffled(examples, seed, 0)));
+  const adam = new Adam(weights, sample, loss, training.weightDecay ?? 0);
+  tf.dispose(sample);
+  try {
+    const state: TrainingState = saved ? decodeState(saved, adam) : { step: 0, lossSum: 0, curve: [], best: {} };
+    const resumedFromEpoch = state.curve.length;
+    let lastTurn = performance.now();
+    while (state.curve.length < epochs) {
+      const epoch = state.curve.length;
+      const order = shuffled(examples, seed, epoch);
+      while (state.step < (epoch + 1) * stepsPerEpoch) {
+        if (performance.now() - lastTurn > TURN_MS) {
+          progress({ done: state.step / stepsPerEpoch, total: epochs, unit: 'epoch', loss: state.curve.at(-1)?.loss });
+          await nextTurn();
+          lastTurn = performance.now();
+        }
+        if (checkpoint.due()) {
+          await checkpoint.save(encodeState(state, adam));
+          signal.throwIfAborted();
+        }
+        const rate = learningRateAt(training, (state.step + 0.5) / (epochs * stepsPerEpoch));
+        const value = tf.tidy(() => adam.descend(inputsAt(state.step, order), state.step, rate));
+        state.lossSum += checkFinite(value, epoch, training);
+        state.step++;
+      }
+      adam.pull();
+      const validation = checkFinite(tf.tidy(training.validate), epoch, training);
+      if (state.curve.every((earlier) => validation < earlier.validation)) state.best = weights.values();
+      state.curve.push({ epoch: epoch + 1, loss: state.lossSum / stepsPerEpoch, validation });
+      state.lossSum = 0;
+    }
+    weights.assign(state.best);
+    const best = state.curve.reduce((best, record) => (record.validation < best.validation ? record : best));
+    progress({ done: epochs, total: epochs, unit: 'epoch', loss: state.curve.at(-1)?.loss });
+    return { curve: state.curve, best, resumedFromEpoch };
+  } finally {
+    adam.dispose();
+  }
+}
+
+/** The given rows of `values`, each of shape `rowShape`, as one tensor. */
+export function takeRows(values: Float32Array, rowShape: number[], rows: ArrayLike<number>): Tensor {
+  const width = tf.util.sizeFromShape(rowShape);
+  const taken = new Float32Array(rows.length * width);
+  for (let row = 0; row < rows.length; row++) {
+    taken.set(values.subarray(rows[row] * width, (rows[row] + 1) * width), row * width);
+  }
+  return tf.tensor(taken, [rows.length, ...rowShape]);
+}
+
+function learningRateAt({ learningRate, schedule }: Training, share: number): number {
+  if (schedule === 'constant') return learningRate;
+  return (learningRate * Math.min(1, share / WARM_UP_SHARE) * (1 + Math.cos(Math.PI * share))) / 2;
+}
+
+function checkFinite(loss: number, epoch: number, { learningRate }: Training): number {
+  if (Number.isFinite(loss)) return loss;
+  throw new InputError(
+    `The loss turned ${loss} in epoch ${epoch + 1}: training diverged. Lower learningRate (now ${learningRate}) ` +
+      'tenfold. If that does not help, check the pressure for spikes and for a wrong unit.',
+  );
+}

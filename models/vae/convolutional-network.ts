@@ -1,0 +1,112 @@
+import type { Tensor, Tensor4D } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+import { dense, type Layer } from '../network/layers.ts';
+import type { Weights } from '../network/weights.ts';
+import { type ConvolutionalMeta, coreShape } from './convolutional-shape.ts';
+import { pressureEmbedding, type VaeNetwork } from './network.ts';
+
+const KERNEL = 4;
+const STRIDE = 2;
+const PADDING = 1;
+
+/** The paper's network. It encodes scaled (row, y, x, component) fields and decodes to a small (component, y, x) image. */
+export function convolutionalNetwork(weights: Weights, meta: ConvolutionalMeta): VaeNetwork {
+  const { conditionWidths, encoderWidths, decoderWidths, hiddenWidth, output } = meta.layout;
+  const embeddingWidth = conditionWidths[conditionWidths.length - 1];
+  const core = [...coreShape(meta), encoderWidths[encoderWidths.length - 1]];
+  const flat = tf.util.sizeFromShape(core);
+  const embed = pressureEmbedding(weights, meta.channels, conditionWidths);
+  const first = conditionedConvolution(weights, 'down.0', embeddingWidth, encoderWidths[0]);
+  const down = encoderWidths
+    .slice(1)
+    .map((width, index) => convolution(weights, `down.${index + 1}`, encoderWidths[index], width));
+  const mean = dense(weights, 'mean', flat, meta.size);
+  const logVariance = dense(weights, 'log_variance', flat, meta.size);
+  const hidden = dense(weights, 'expand.0', meta.size + embeddingWidth, hiddenWidth);
+  const expand = dense(weights, 'expand.1', hiddenWidth, flat);
+  const up = [...decoderWidths, 2].map((width, index) =>
+    transposedConvolution(weights, `up.${index}`, decoderWidths[index - 1] ?? core[2], width),
+  );
+  return {
+    embed,
+    encode(fields, embedding) {
+      const features = down.reduce((image, layer) => layer(image).relu(), first(fields, embedding)).reshape([-1, flat]);
+      return { mean: mean(features), logVariance: logVariance(features) };
+    },
+    decode(z, embedding) {
+      const start = expand(hidden(tf.concat([z, embedding], 1)).relu()).reshape([-1, ...core]);
+      const image = up.reduce((image, layer, index) => layer(index > 0 ? image.relu() : image), start);
+      return (output === 'tanh' ? image.tanh() : image).transpose([0, 3, 1, 2]).reshape([z.shape[0], -1]);
+    },
+  };
+}
+
+const convolve = (image: Tensor, filter: Tensor): Tensor =>
+  tf.conv2d(image as Tensor4D, filter as Tensor4D, STRIDE, PADDING);
+
+/**
+ * Equals a convolution and ReLU over the fields with the embedding tiled behind them. Channels that are constant
+ * over the image act together as a single channel of ones, whose filter is their weighted sum for that row.
+ */
+function conditionedConvolution(
+  weights: Weights,
+  name: string,
+  embeddingWidth: number,
+  outputs: number,
+): (fields: Tensor, embedding: Tensor) => Tensor {
+  const bound = 1 / Math.sqrt((2 + embeddingWidth) * KERNEL ** 2);
+  const fieldFilter = weights.random(`${name}.weight`, [KERNEL, KERNEL, 2, outputs], bound);
+  const embeddingFilter = weights.random(`${name}.condition`, [embeddingWidth, KERNEL ** 2 * outputs], bound);
+  const bias = weights.random(`${name}.bias`, [outputs], bound);
+  return (fields, embedding) => {
+    const [rows] = fields.shape;
+    const images = tf.split(
+      fields.pad(
+        [
+          [0, 0],
+          [0, 0],
+          [0, 0],
+          [0, 1],
+        ],
+        1,
+      ),
+      rows,
+    );
+    const folded = tf.split(tf.matMul(embedding, embeddingFilter).reshape([-1, KERNEL, 1, outputs]), rows);
+    return tf.concat(
+      images.map((image, row) =>
+        convolve(image, tf.concat([fieldFilter, folded[row]], 2))
+          .add(bias)
+          .relu(),
+      ),
+    );
+  };
+}
+
+function convolution(weights: Weights, name: string, inputs: number, outputs: number): Layer {
+  const { filter, bias } = filterAndBias(weights, name, [inputs, outputs], outputs);
+  return (image) => convolve(image, filter).add(bias);
+}
+
+function transposedConvolution(weights: Weights, name: string, inputs: number, outputs: number): Layer {
+  const { filter, bias } = filterAndBias(weights, name, [outputs, inputs], outputs);
+  return (input) => {
+    const image = input as Tensor4D;
+    const [rows, height, width] = image.shape;
+    return tf
+      .conv2dTranspose(image, filter, [rows, STRIDE * height, STRIDE * width, outputs], STRIDE, PADDING)
+      .add(bias);
+  };
+}
+
+/** `channels` is the larger image's, then the smaller one's. PyTorch sizes the starting range from the former. */
+function filterAndBias(
+  weights: Weights,
+  name: string,
+  channels: number[],
+  outputs: number,
+): { filter: Tensor4D; bias: Tensor } {
+  const bound = 1 / Math.sqrt(channels[0] * KERNEL ** 2);
+  const filter = weights.random(`${name}.weight`, [KERNEL, KERNEL, ...channels], bound) as Tensor4D;
+  return { filter, bias: weights.random(`${name}.bias`, [outputs], bound) };
+}

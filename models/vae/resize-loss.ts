@@ -1,0 +1,73 @@
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+import type { AxisResize } from './resize.ts';
+
+/** A batch of scaled fields. Both are 0 where a vector is invalid. */
+export interface ScaledFields {
+  /** (row, y, x, component). */
+  values: Tensor;
+  /** (row, y, x). */
+  valid: Tensor;
+}
+
+export interface ResizeLoss {
+  width: number;
+  terms(fields: ScaledFields): Tensor;
+  meanSquare(c: Tensor, terms: Tensor): Tensor;
+}
+
+/**
+ * The masked error of a small image Y after resizing, from sums that are taken once per snapshot U:
+ * ‖M∘(A·Y·Bᵀ − U)‖² = ⟨Y, G·Y⟩ − 2⟨Y, Aᵀ(M∘U)B⟩ + ‖M∘U‖². G couples only neighbouring pixels, and weighs both
+ * diagonals of a cell alike, so four images hold it.
+ */
+export function resizeLoss(rows: AxisResize, columns: AxisResize): ResizeLoss {
+  const pixels = rows.source * columns.source;
+  const sizes = [2 * pixels, pixels, pixels, pixels, pixels, 1, 1];
+  return {
+    width: 6 * pixels + 2,
+    terms: ({ values, valid }) =>
+      tf.tidy(() => {
+        const [a, b] = [rows, columns].map(axisMatrices);
+        const reduce = (images: Tensor, down: Tensor, across: Tensor): Tensor =>
+          tf.matMul(down, tf.matMul(images, across), true);
+        const parts = [
+          reduce(values.transpose([0, 3, 1, 2]), a.plain, b.plain),
+          ...[a.own, a.next].flatMap((down) => [b.own, b.next].map((across) => reduce(valid, down, across))),
+          values.square().sum([1, 2, 3]),
+          valid.sum([1, 2]).mul(2),
+        ];
+        return tf.concat(
+          parts.map((part) => part.reshape([valid.shape[0], -1])),
+          1,
+        );
+      }),
+    meanSquare(c, terms) {
+      const [projection, own, across, down, diagonal, energy, count] = tf.split(terms, sizes, 1);
+      // Pixels that a shift carries over an edge have no weight.
+      const padded = c.pad([
+        [0, 0],
+        [0, columns.source + 1],
+      ]);
+      const [right, below, both] = [1, columns.source, columns.source + 1].map((by) => padded.slice([0, by], c.shape));
+      const weigh = (products: Tensor, weights: Tensor): Tensor => products.mul(tf.concat([weights, weights], 1));
+      const mixed = weigh(c.mul(right), across)
+        .add(weigh(c.mul(below), down))
+        .add(weigh(c.mul(both).add(right.mul(below)), diagonal))
+        .sub(c.mul(projection));
+      return weigh(c.square(), own).add(mixed.mul(2)).sum().add(energy.sum()).div(count.sum().maximum(1));
+    },
+  };
+}
+
+/** (target, source) matrices: the resize weights, their squares, and each one's product with its successor. */
+function axisMatrices({ source, first, share }: AxisResize): Record<'plain' | 'own' | 'next', Tensor> {
+  const values = new Float32Array(first.length * source);
+  for (const [index, start] of first.entries()) values.set([1 - share[index], share[index]], index * source + start);
+  const plain = tf.tensor(values, [first.length, source]);
+  const successors = plain.slice([0, 1]).pad([
+    [0, 0],
+    [0, 1],
+  ]);
+  return { plain, own: plain.square(), next: plain.mul(successors) };
+}
