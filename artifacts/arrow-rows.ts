@@ -1,22 +1,19 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import {
-  type AsyncRecordBatchFileReader,
   Field,
   FixedSizeList,
   Float32,
   makeData,
   RecordBatch,
   RecordBatchFileWriter,
-  RecordBatchReader,
   Schema,
   Struct,
 } from 'apache-arrow';
+import { openRows, type Rows } from './arrow-row-reader.ts';
+
+export type { Rows };
 
 const BATCH_BYTES = 1 << 20;
-
-/** Whole rows, column by column: each array is (row, that column's width). */
-export type Rows<Column extends string> = Record<Column, Float32Array>;
 
 /**
  * Streams rows into an Arrow IPC file with a fixed-size list column per entry of `widths`, and returns their count.
@@ -69,34 +66,8 @@ export async function writeRows<Column extends string>(
   }
 }
 
-/** Reads only the batches that hold the given rows. */
-export async function readRows<Column extends string>(
-  path: string,
-  start: number,
-  count: number,
-): Promise<Rows<Column>> {
-  const file = await open(path);
-  try {
-    const reader = (await (await RecordBatchReader.from(file)).open()) as AsyncRecordBatchFileReader;
-    const batchRows = Number(reader.schema.metadata.get('batchRows'));
-    const fields = reader.schema.fields as Field<FixedSizeList<Float32>>[];
-    const columns = fields.map(({ type }) => new Float32Array(count * type.listSize));
-    for (let row = start; row < start + count; ) {
-      const batch = await reader.readRecordBatch(Math.floor(row / batchRows));
-      const skipped = row % batchRows;
-      const taken = Math.min(start + count - row, (batch?.numRows ?? 0) - skipped);
-      if (!batch || taken <= 0) throw new RangeError(`${path} has no row ${row}`);
-      for (const [column, { type }] of fields.entries()) {
-        const values = batch.data.children[column].children[0].values as Float32Array;
-        const width = type.listSize;
-        columns[column].set(values.subarray(skipped * width, (skipped + taken) * width), (row - start) * width);
-      }
-      row += taken;
-    }
-    return Object.fromEntries(fields.map(({ name }, column) => [name, columns[column]])) as Rows<Column>;
-  } finally {
-    await file.close();
-  }
+export async function readRows<Column extends string>(path: string, start: number, count: number): Promise<Rows<Column>> {
+  return (await openRows<Column>(path)).read(start, count);
 }
 
 /** Arrow's own sinks queue the whole file in memory. This one puts each piece on disk as it comes. */

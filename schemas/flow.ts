@@ -13,6 +13,8 @@ export interface Flow {
   grid: Grid;
   t: Float64Array;
   read(start: number, count: number): Promise<Frames>;
+  /** Fills `into`, as (frame, point), with consecutive points of every frame. Present where that is cheap. */
+  readPoints?(component: Component, first: number, into: Float32Array): void;
   /** Present when every frame is `offset + L·c` for a short vector c. */
   linear?: { map: LinearMap; coefficients(start: number, count: number): Promise<Float32Array> };
   /** Half the width of the 90 % band round each vector, for an inferred flow. */

@@ -1,0 +1,55 @@
+import type { Component, Flow } from '../../schemas/flow.ts';
+
+/** Small enough to stay in cache, and wide enough for matrix products to run at full speed. */
+const STRIP_VALUES = 1 << 21;
+const LEAST_WIDTH = 1024;
+const SLAB_VALUES = 1 << 28;
+const BATCH_VECTORS = 1 << 20;
+
+/** Whole grid rows of one component, through every frame. */
+export interface Strip {
+  component: Component;
+  first: number;
+  width: number;
+  /** (frame, point). The next strip overwrites it. */
+  values: Float32Array;
+}
+
+/** Walks a flow across space instead of along time, in bounded memory. */
+export async function* readStrips(flow: Flow, components: readonly Component[]): AsyncGenerator<Strip> {
+  const frames = flow.t.length;
+  const { x, y } = flow.grid;
+  const widest = x.length * Math.min(y.length, Math.ceil(Math.max(LEAST_WIDTH, STRIP_VALUES / frames) / x.length));
+  const points = x.length * y.length;
+  const places = components.flatMap((component) =>
+    Array.from({ length: Math.ceil(points / widest) }, (_, strip) => {
+      return { component, first: strip * widest, width: Math.min(widest, points - strip * widest) };
+    }),
+  );
+  // A flow that only gives whole frames is read through once for each slab of strips.
+  const together = flow.readPoints ? 1 : Math.max(1, Math.floor(SLAB_VALUES / (frames * widest)));
+  const buffers = places.slice(0, together).map(() => new Float32Array(frames * widest));
+  for (let start = 0; start < places.length; start += together) {
+    const slab = places.slice(start, start + together).map((place, index) => {
+      return { ...place, values: buffers[index].subarray(0, frames * place.width) };
+    });
+    if (flow.readPoints) flow.readPoints(slab[0].component, slab[0].first, slab[0].values);
+    else await fillFromFrames(flow, slab);
+    yield* slab;
+  }
+}
+
+async function fillFromFrames(flow: Flow, slab: Strip[]): Promise<void> {
+  const points = flow.grid.x.length * flow.grid.y.length;
+  const batch = Math.ceil(BATCH_VECTORS / points);
+  for (let start = 0; start < flow.t.length; start += batch) {
+    const count = Math.min(batch, flow.t.length - start);
+    const frames = await flow.read(start, count);
+    for (const { component, first, width, values } of slab) {
+      for (let frame = 0; frame < count; frame++) {
+        const from = frame * points + first;
+        values.set(frames[component].subarray(from, from + width), (start + frame) * width);
+      }
+    }
+  }
+}
