@@ -32,7 +32,7 @@ export async function openRows<Column extends string>(path: string): Promise<Row
 
   function locate(file: number, row: number, column: number): number {
     const index = Math.floor(row / batchRows);
-    const block = index < footer.numRecordBatches && !batches[index] && footer.getRecordBatch(index);
+    const block = index in batches ? null : footer.getRecordBatch(index);
     if (block) {
       const bytes = new Uint8Array(block.metaDataLength - PREFIX_BYTES);
       fill(file, bytes, block.offset + PREFIX_BYTES);
@@ -46,7 +46,8 @@ export async function openRows<Column extends string>(path: string): Promise<Row
   }
 
   function fill(file: number, into: Uint8Array | Float32Array, position: number): void {
-    if (readSync(file, into, 0, into.byteLength, position) < into.byteLength) throw new RangeError(`${path} is cut short`);
+    if (readSync(file, into, 0, into.byteLength, position) < into.byteLength)
+      throw new RangeError(`${path} is cut short`);
   }
 
   function withFile<Result>(use: (file: number) => Result): Result {

@@ -66,7 +66,11 @@ export async function writeRows<Column extends string>(
   }
 }
 
-export async function readRows<Column extends string>(path: string, start: number, count: number): Promise<Rows<Column>> {
+export async function readRows<Column extends string>(
+  path: string,
+  start: number,
+  count: number,
+): Promise<Rows<Column>> {
   return (await openRows<Column>(path)).read(start, count);
 }
 

@@ -2,6 +2,7 @@ import type { Tensor2D } from '@tensorflow/tfjs-core';
 import { runOp, tf } from '../../runtime/tensorflow.ts';
 import { eigenSymmetric } from './eigen.ts';
 import { matrix } from './matrix.ts';
+import { valuesOf } from './values-of.ts';
 
 const BLOCK = 16;
 /** Single precision leaves residuals of about this share of the largest eigenvalue. */
@@ -30,7 +31,7 @@ export function leadingEigenpairs({ size, apply }: SymmetricOperator, count: num
   try {
     for (let wanted = 1.5 * count + 4 * BLOCK; wanted < 0.75 * size; wanted *= 1.4) {
       while (basis.length * BLOCK < wanted) {
-        const block = tf.tidy(() => orthonormalise(images.at(-1) ?? randomBlock(size), basis));
+        const block = tf.tidy(() => nextBlock(size, basis, images.at(-1)));
         basis.push(block);
         images.push(tf.tidy(() => apply(block)));
       }
@@ -42,38 +43,37 @@ export function leadingEigenpairs({ size, apply }: SymmetricOperator, count: num
   } finally {
     tf.dispose([basis, images]);
   }
-  const whole = tf.tidy(() => apply(tf.eye(size)).dataSync());
+  const whole = valuesOf(() => apply(tf.eye(size)));
   const { values, vectors } = eigenSymmetric(matrix(size, size, whole));
   return { values: values.slice(0, count), vectors: new Float32Array(vectors.values.subarray(0, count * size)) };
 }
 
-function randomBlock(size: number): Tensor2D {
-  return tf.randomUniform([BLOCK, size], -1, 1, 'float32', 1);
+/**
+ * The part of the latest image that is new to the basis, orthonormal. Where nothing is new, as in a matrix of low rank,
+ * noise of the size of rounding gives fresh directions. They are projected again, to be orthogonal in full precision.
+ */
+function nextBlock(size: number, basis: Tensor2D[], image: Tensor2D | undefined): Tensor2D {
+  const noise: Tensor2D = tf.randomUniform([BLOCK, size], -1, 1, 'float32', basis.length + 1);
+  if (!image) return orthonormalRows(noise);
+  const known = tf.concat(basis);
+  const whatIsNew = (rows: Tensor2D): Tensor2D => tf.sub(rows, tf.matMul(tf.matMul(rows, known, false, true), known));
+  const level = tf.mul(tf.mean(tf.abs(image)), 1e-6);
+  return orthonormalRows(whatIsNew(orthonormalRows(tf.add(whatIsNew(whatIsNew(image)), tf.mul(noise, level)))));
 }
 
-/** Twice, because a block that the basis nearly spans is mostly rounding error after the first time. */
-function orthonormalise(block: Tensor2D, basis: Tensor2D[]): Tensor2D {
-  const known = basis.length > 0 ? tf.concat(basis) : tf.zerosLike(block);
-  const once = (rows: Tensor2D): Tensor2D => {
-    const rest = tf.sub(rows, tf.matMul(tf.matMul(rows, known, false, true), known));
-    const [q] = runOp('Qr', { T: { type: 'float32' }, full_matrices: false }, [tf.transpose(rest)], 2);
-    return tf.transpose(q as Tensor2D);
-  };
-  return once(once(block));
+function orthonormalRows(rows: Tensor2D): Tensor2D {
+  const [q] = runOp('Qr', { T: { type: 'float32' }, full_matrices: false }, [tf.transpose(rows)], 2);
+  return tf.transpose(q as Tensor2D);
 }
 
 /** The Rayleigh–Ritz pairs of the space that the basis spans. */
 function bestWithin(basis: Tensor2D[], images: Tensor2D[], count: number): Eigenpairs & { residuals: Float32Array } {
   const dimension = basis.length * BLOCK;
-  const projected = tf.tidy(() => tf.matMul(tf.concat(images), tf.concat(basis), false, true).dataSync());
+  const projected = valuesOf(() => tf.matMul(tf.concat(images), tf.concat(basis), false, true));
   const small = eigenSymmetric(matrix(dimension, dimension, projected));
   const values = small.values.slice(0, count);
   const leading = new Float32Array(small.vectors.values.subarray(0, count * dimension));
-  const [vectors, residuals] = tf.tidy(() => {
-    const mixing = tf.tensor2d(leading, [count, dimension]);
-    const mixed = tf.matMul(mixing, tf.concat(basis));
-    const misfit = tf.sub(tf.matMul(mixing, tf.concat(images)), tf.mul(mixed, tf.tensor2d([...values], [count, 1])));
-    return [mixed, tf.sqrt(tf.sum(tf.square(misfit), 1))].map((tensor) => tensor.dataSync<'float32'>());
-  });
-  return { values, vectors, residuals };
+  const mix = (blocks: Tensor2D[]): Tensor2D => tf.matMul(tf.tensor2d(leading, [count, dimension]), tf.concat(blocks));
+  const misfits = () => tf.sub(mix(images), tf.mul(mix(basis), tf.tensor2d([...values], [count, 1])));
+  return { values, vectors: valuesOf(() => mix(basis)), residuals: valuesOf(() => tf.norm(misfits(), 'euclidean', 1)) };
 }

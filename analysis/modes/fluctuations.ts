@@ -1,6 +1,7 @@
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import { tf } from '../../runtime/tensorflow.ts';
 import type { Component, Flow, Frames } from '../../schemas/flow.ts';
+import { valuesOf } from '../algebra/values-of.ts';
 import { centre } from './centre.ts';
 import { readStrips } from './strips.ts';
 
@@ -54,7 +55,7 @@ function atPoints(flow: Flow, components: readonly Component[], onProgress?: OnP
       const fields = { u: new Float32Array(count * points), v: new Float32Array(count * points) };
       for await (const { component, first, width, values, mean } of centredStrips(BOTH)) {
         const zeroOrNaN = mean.map((value) => 0 * value);
-        const mixed = tf.tidy(() => tf.add(mix(weights, values, frames), zeroOrNaN).dataSync());
+        const mixed = valuesOf(() => tf.add(mix(weights, values, frames), zeroOrNaN));
         for (let field = 0; field < count; field++) {
           fields[component].set(mixed.subarray(field * width, (field + 1) * width), field * points + first);
         }
@@ -85,7 +86,7 @@ async function inCoefficients(
       }
     },
     async combine(weights) {
-      const fields = map.apply(tf.tidy(() => mix(weights, plain, frames).dataSync<'float32'>()));
+      const fields = map.apply(valuesOf(() => mix(weights, plain, frames)));
       for (const component of BOTH) {
         const offset = map.offset[component];
         for (let point = 0; point < offset.length; point++) {

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { Grid } from '../../schemas/artifacts/flow.ts';
 import type { Component, Flow, Frames } from '../../schemas/flow.ts';
 import { readArrays, writeArrays } from '../arrow-arrays.ts';
-import { readRows, writeRows } from '../arrow-rows.ts';
+import { openRows } from '../arrow-row-reader.ts';
+import { writeRows } from '../arrow-rows.ts';
 import type { Artifact } from '../artifact.ts';
 
 const FRAMES = 'frames.arrow';
@@ -10,10 +11,12 @@ const TIMES = 'times.arrow';
 
 export async function openFlow(artifact: Artifact<'flow'>): Promise<Flow> {
   const { t } = await readArrays<{ t: Float64Array }>(join(artifact.folder, TIMES));
+  const rows = await openRows<Component>(join(artifact.folder, FRAMES));
   return {
     grid: artifact.meta.grid,
     t,
-    read: (start, count) => readRows<Component>(join(artifact.folder, FRAMES), start, count),
+    read: async (start, count) => rows.read(start, count),
+    readPoints: (component, first, into) => rows.readSpan(component, first, into.length / t.length, into),
   };
 }
 

@@ -93,6 +93,9 @@ export function assertClose(actual, expected, tolerance, floor = 0) {
   assert.equal(got.length, wanted.length);
   for (const [index, value] of wanted.entries()) {
     const isClose = Math.abs(got[index] - value) <= tolerance * Math.abs(value) + floor;
-    assert.ok(isClose || (Number.isNaN(value) && Number.isNaN(got[index])), `[${index}] is ${got[index]}, not ${value}`);
+    assert.ok(
+      isClose || (Number.isNaN(value) && Number.isNaN(got[index])),
+      `[${index}] is ${got[index]}, not ${value}`,
+    );
   }
 }

@@ -57,6 +57,12 @@ test('scattered invalid vectors leave the leading energies within a few percent'
 });
 
 test('a steady flow and a single frame are refused', async () => {
-  await assert.rejects(pod(flowOf({ frames: 9 }, () => [0.1, 2]), { modes: 2 }), /does not change from frame to frame/);
+  await assert.rejects(
+    pod(
+      flowOf({ frames: 9 }, () => [0.1, 2]),
+      { modes: 2 },
+    ),
+    /does not change from frame to frame/,
+  );
   await assert.rejects(pod(flowOf({ frames: 1 }, wake()), { modes: 2 }), /at least 2 frames/);
 });
