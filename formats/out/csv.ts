@@ -1,0 +1,30 @@
+import { writeFile } from 'node:fs/promises';
+import { numberText } from './number-text.ts';
+import type { Cell, Table } from './table.ts';
+import type { Variable } from './variable.ts';
+
+/** A header line, then a line per row. A missing number is an empty cell. */
+export function writeCsv(path: string, table: Table): Promise<void> {
+  return writeFile(path, linesOf(table));
+}
+
+async function* linesOf({ columns, batches }: Table): AsyncGenerator<string> {
+  yield `${columns.map(({ name }) => textCell(name)).join(',')}\n`;
+  for await (const rows of batches()) {
+    yield rows.map((row) => `${row.map((cell, column) => cellText(cell, columns[column].type)).join(',')}\n`).join('');
+  }
+}
+
+function cellText(cell: Cell, type: Variable['type']): string {
+  if (typeof cell === 'string') return textCell(cell);
+  return Number.isFinite(cell) ? numberText(cell, type) : '';
+}
+
+/**
+ * A spreadsheet runs text that starts with = + - or @, quoted or not, unless an apostrophe leads it. Where its list
+ * separator is a semicolon or a tab, it also starts a new cell after each of those and after a line break.
+ */
+function textCell(text: string): string {
+  const inert = text.replace(/(?<=^|[;\t\r\n])(?=[ "]*[=+\-@])|^(?=[\t\r])/g, "'");
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}

@@ -1,0 +1,75 @@
+import { batchesOf, coordinateOf, product, readAll, type Values, type Variable } from './variable.ts';
+
+const BATCH_ROWS = 1 << 14;
+
+export type Cell = number | string;
+
+export interface Table {
+  columns: Pick<Variable, 'name' | 'type' | 'unit'>[];
+  /** A few rows at a time. */
+  batches(): AsyncIterable<Cell[][]>;
+}
+
+/** Which variables become a table. */
+export interface TableShape {
+  /** There is a row for each combination of these. */
+  axes: string[];
+  /** An axis that runs across the table, with a column for each of its entries. */
+  across?: string;
+}
+
+/** The columns are the variables that vary along the table's axes alone. One that lacks some of them is repeated. */
+export async function tableOf(variables: readonly Variable[], { axes, across }: TableShape): Promise<Table> {
+  const fits = ({ axes: own }: Variable): boolean => {
+    const down = own.at(-1) === across ? own.slice(0, -1) : own;
+    return down.length > 0 ? down.every((axis) => axes.includes(axis)) : axes.length === 0;
+  };
+  const members = variables.filter(fits);
+  const shape = axes.map((axis) => lengthOf(members, axis));
+  const labels = across === undefined ? [] : await labelsOf(variables, across);
+  const widths = members.map((member) => (across && member.axes.includes(across) ? labels.length : 1));
+  const columns = members.flatMap((member) =>
+    across && member.axes.includes(across)
+      ? labels.map((label) => ({ ...member, name: typeof label === 'string' ? label : `${member.name}_${label}` }))
+      : [member],
+  );
+
+  async function* batches(): AsyncGenerator<Cell[][]> {
+    const fixed = await Promise.all(
+      members.map((member) => (member.axes[0] === axes[0] ? undefined : readAll(member))),
+    );
+    for (const [start, count] of batchesOf(shape, BATCH_ROWS)) {
+      const batchShape = shape.map((length, axis) => (axis === 0 ? count : length));
+      const rows = Array.from({ length: product(batchShape) }, (): Cell[] => []);
+      for (const [index, member] of members.entries()) {
+        const values = fixed[index] ?? (await member.read(start, count));
+        const strides = axes.map((axis) => strideOf(member, axis));
+        append(rows, batchShape, values, strides, widths[index]);
+      }
+      yield rows;
+    }
+  }
+  return { columns, batches };
+}
+
+function lengthOf(members: readonly Variable[], axis: string): number {
+  return Math.max(0, ...members.map(({ axes, shape }) => shape[axes.indexOf(axis)] ?? 0));
+}
+
+async function labelsOf(variables: readonly Variable[], axis: string): Promise<Cell[]> {
+  return [...(await readAll(coordinateOf(variables, axis) as Variable))];
+}
+
+function strideOf({ axes, shape }: Variable, axis: string): number {
+  return axes.includes(axis) ? product(shape.slice(axes.indexOf(axis) + 1)) : 0;
+}
+
+function append(rows: Cell[][], shape: number[], values: Values, strides: number[], width: number): void {
+  for (let row = 0; row < rows.length; row++) {
+    let offset = 0;
+    for (let axis = shape.length - 1, rest = row; axis >= 0; rest = Math.floor(rest / shape[axis--])) {
+      offset += (rest % shape[axis]) * strides[axis];
+    }
+    for (let column = 0; column < width; column++) rows[row].push(values[offset + column]);
+  }
+}
