@@ -1,0 +1,37 @@
+import { forceCoefficients } from '../../analysis/forces.ts';
+import { coordinate, variable } from '../../formats/out/variable.ts';
+import type { Artifact } from '../artifact.ts';
+import { readPressure } from '../kinds/pressure.ts';
+import { type Contents, columnsOf, timeCoordinate } from './contents.ts';
+import { chosenFrames, type ExportOptions } from './options.ts';
+
+export async function pressureContents(artifact: Artifact<'pressure'>, options: ExportOptions): Promise<Contents> {
+  const record = await readPressure(artifact);
+  const { channels, taps, referenceLengthM } = record;
+  const samples = chosenFrames(record.samples, options);
+  const cp = new Float32Array(samples.length * channels.length);
+  for (const [row, sample] of samples.entries()) {
+    cp.set(record.cp.subarray(sample * channels.length, (sample + 1) * channels.length), row * channels.length);
+  }
+  const t = Float64Array.from(samples, (sample) => record.t[sample]);
+  const variables = [
+    timeCoordinate(t, record.rateHz !== undefined),
+    coordinate('tap', channels),
+    variable('cp', { t: t.length, tap: channels.length }, cp),
+  ];
+  const tables: Contents['tables'] = { samples: { axes: ['t'], across: 'tap' } };
+  if (taps) {
+    variables.push(
+      ...columnsOf(
+        'tap',
+        taps.map((tap) => ({ ...tap })),
+      ),
+    );
+    tables.taps = { axes: ['tap'] };
+  }
+  if (taps && referenceLengthM && record.unit === 'cp') {
+    const { cl, cd } = forceCoefficients(cp, taps, referenceLengthM);
+    variables.push(variable('cl', { t: t.length }, cl), variable('cd', { t: t.length }, cd));
+  }
+  return { variables, tables };
+}
