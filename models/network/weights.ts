@@ -43,10 +43,6 @@ export class Weights {
       tf.tidy(() => variable.assign(tf.tensor(values[name], variable.shape)));
   }
 
-  count(): number {
-    return [...this.variables.values()].reduce((sum, { size, trainable }) => sum + (trainable ? size : 0), 0);
-  }
-
   dispose(): void {
     for (const variable of this.variables.values()) variable.dispose();
   }

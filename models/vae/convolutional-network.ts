@@ -7,7 +7,6 @@ import { pressureEmbedding, type VaeNetwork } from './network.ts';
 
 const KERNEL = 4;
 const STRIDE = 2;
-const PADDING = 1;
 
 /** The paper's network. It encodes scaled (row, y, x, component) fields and decodes to a small (component, y, x) image. */
 export function convolutionalNetwork(weights: Weights, meta: ConvolutionalMeta): VaeNetwork {
@@ -27,10 +26,20 @@ export function convolutionalNetwork(weights: Weights, meta: ConvolutionalMeta):
   const up = [...decoderWidths, 2].map((width, index) =>
     transposedConvolution(weights, `up.${index}`, decoderWidths[index - 1] ?? core[2], width),
   );
+  // The network pads by 1, but TensorFlow's fast gradients take only `same`, which gives an axis of odd length one
+  // surplus output. The next layer reads it only where the length proper is even, and there it is cut off.
+  const trim = (image: Tensor, depth: number): Tensor => {
+    const lengths = [meta.grid.y.length >> depth, meta.grid.x.length >> depth];
+    return image.slice(0, [-1, ...lengths.map((length) => (length % 2 === 0 ? length : -1)), -1]);
+  };
   return {
     embed,
     encode(fields, embedding) {
-      const features = down.reduce((image, layer) => layer(image).relu(), first(fields, embedding)).reshape([-1, flat]);
+      const image = down.reduce(
+        (image, layer, index) => layer(trim(image, index + 1)).relu(),
+        first(fields, embedding),
+      );
+      const features = image.slice(0, [-1, ...core]).reshape([-1, flat]);
       return { mean: mean(features), logVariance: logVariance(features) };
     },
     decode(z, embedding) {
@@ -42,7 +51,7 @@ export function convolutionalNetwork(weights: Weights, meta: ConvolutionalMeta):
 }
 
 const convolve = (image: Tensor, filter: Tensor): Tensor =>
-  tf.conv2d(image as Tensor4D, filter as Tensor4D, STRIDE, PADDING);
+  tf.conv2d(image as Tensor4D, filter as Tensor4D, STRIDE, 'same');
 
 /**
  * Equals a convolution and ReLU over the fields with the embedding tiled behind them. Channels that are constant
@@ -94,7 +103,7 @@ function transposedConvolution(weights: Weights, name: string, inputs: number, o
     const image = input as Tensor4D;
     const [rows, height, width] = image.shape;
     return tf
-      .conv2dTranspose(image, filter, [rows, STRIDE * height, STRIDE * width, outputs], STRIDE, PADDING)
+      .conv2dTranspose(image, filter, [rows, STRIDE * height, STRIDE * width, outputs], STRIDE, 'same')
       .add(bias);
   };
 }

@@ -1,7 +1,27 @@
+import type { Grid } from '../../schemas/artifacts/flow.ts';
 import type { ConvolutionalLayout, LatentMeta } from '../../schemas/artifacts/latent.ts';
+import { InputError } from '../../schemas/errors.ts';
+import type { ConvolutionalSettings } from '../../schemas/steps/train-vae.ts';
 import { type AxisResize, axisResize } from './resize.ts';
 
 export type ConvolutionalMeta = LatentMeta<ConvolutionalLayout>;
+
+const SMALLEST_CORE = 5;
+
+export function convolutionalLayout({ x, y }: Grid, settings: ConvolutionalSettings): ConvolutionalLayout {
+  const { conditionWidths, encoderWidths: widths, hiddenWidth, decoderWidths, output } = settings;
+  const shorter = Math.min(x.length, y.length);
+  const fitting = widths.filter((_, index) => shorter >> (index + 1) >= SMALLEST_CORE).length;
+  const depth = settings.depth ?? Math.max(1, fitting);
+  if (shorter >> depth === 0) {
+    throw new InputError(
+      `A grid of ${y.length} × ${x.length} points can be halved ${Math.floor(Math.log2(shorter))} times, ` +
+        `and depth is ${depth}. Lower depth, or use the modal form, which takes any grid.`,
+    );
+  }
+  const encoderWidths = Array.from({ length: depth }, (_, index) => widths[Math.min(index, widths.length - 1)]);
+  return { form: 'convolutional', conditionWidths, encoderWidths, hiddenWidth, decoderWidths, output };
+}
 
 /** The height and width after the encoder's last convolution, each of which halves them. */
 export function coreShape({ grid, layout }: ConvolutionalMeta): [number, number] {

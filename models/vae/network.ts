@@ -1,6 +1,8 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
+import type { LatentMeta } from '../../schemas/artifacts/latent.ts';
 import { dense } from '../network/layers.ts';
-import type { Weights } from '../network/weights.ts';
+import type { Trained, Training } from '../network/train.ts';
+import type { Weights, WeightValues } from '../network/weights.ts';
 
 /** A VAE whose two halves both see the pressure, through one embedding. */
 export interface VaeNetwork {
@@ -10,6 +12,11 @@ export interface VaeNetwork {
   decode(z: Tensor, embedding: Tensor): Tensor;
 }
 
+export interface TrainedVae extends Trained {
+  meta: LatentMeta;
+  weights: WeightValues;
+}
+
 export function pressureEmbedding(weights: Weights, channels: number, widths: number[]): (cp: Tensor) => Tensor {
   const layers = widths.map((width, index) =>
     dense(weights, `condition.${index}`, widths[index - 1] ?? channels, width),
@@ -17,22 +24,30 @@ export function pressureEmbedding(weights: Weights, channels: number, widths: nu
   return (cp) => layers.reduce((hidden, layer) => layer(hidden).relu(), cp);
 }
 
-/** Decodes one sample of the posterior. Its divergence from the prior is summed over z and averaged over rows. */
-export function sampleVae(
+/** The loss on a batch of input, pressure and target. KL is summed over z and averaged over rows. */
+export function vaeLoss(
   network: VaeNetwork,
-  input: Tensor,
-  cp: Tensor,
-  draw: (shape: number[]) => Tensor,
-): { c: Tensor; divergence: Tensor } {
+  meanSquare: (c: Tensor, target: Tensor) => Tensor,
+  betaEnd: number,
+): Training['loss'] {
+  return ([input, cp, target], noise, ramp) => {
+    const embedding = network.embed(cp);
+    const { mean, logVariance } = network.encode(input, embedding);
+    const spread = logVariance.mul(0.5).exp();
+    const c = network.decode(mean.add(noise.normal(mean.shape).mul(spread)), embedding);
+    const divergence = mean
+      .square()
+      .add(spread.square())
+      .sub(logVariance)
+      .sub(1)
+      .sum()
+      .div(2 * mean.shape[0]);
+    return meanSquare(c, target).add(divergence.mul(ramp.mul(betaEnd)));
+  };
+}
+
+/** Decodes the encoder's mean. */
+export function reconstruct(network: VaeNetwork, input: Tensor, cp: Tensor): Tensor {
   const embedding = network.embed(cp);
-  const { mean, logVariance } = network.encode(input, embedding);
-  const spread = logVariance.mul(0.5).exp();
-  const divergence = mean
-    .square()
-    .add(spread.square())
-    .sub(logVariance)
-    .sub(1)
-    .sum()
-    .div(2 * mean.shape[0]);
-  return { c: network.decode(mean.add(draw(mean.shape).mul(spread)), embedding), divergence };
+  return network.decode(network.encode(input, embedding).mean, embedding);
 }

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+import type { Dataset } from '../../schemas/dataset.ts';
+import type { ConvolutionalSettings } from '../../schemas/steps/train-vae.ts';
+import { countExamples, readExamples } from '../data/examples.ts';
+import { RowFile } from '../network/row-file.ts';
+import { type Supervisor, takeRows, train } from '../network/train.ts';
+import { Weights } from '../network/weights.ts';
+import { convolutionalNetwork } from './convolutional-network.ts';
+import { type ConvolutionalMeta, convolutionalLayout, outputResize } from './convolutional-shape.ts';
+import { scaleFields } from './convolutional-space.ts';
+import { reconstruct, type TrainedVae, vaeLoss } from './network.ts';
+import { resizeLoss } from './resize-loss.ts';
+
+const VALIDATION_POINTS = 1 << 19;
+
+export async function trainConvolutional(
+  data: Dataset,
+  settings: ConvolutionalSettings,
+  supervisor: Supervisor & { scratch: string },
+): Promise<TrainedVae> {
+  const { grid, channels } = data;
+  const meta: ConvolutionalMeta = {
+    grid,
+    channels,
+    size: settings.latentDim,
+    layout: convolutionalLayout(grid, settings),
+  };
+  const fieldLoss = resizeLoss(...outputResize(meta));
+  const examples = countExamples(data, 'train');
+  const total = examples + countExamples(data, 'validation');
+  const cp = new Float32Array(total * channels);
+  const fields = new RowFile(join(supervisor.scratch, 'fields'), [grid.y.length, grid.x.length, 2]);
+  const terms = new RowFile(join(supervisor.scratch, 'terms'), [fieldLoss.width]);
+  const batch = (rows: Int32Array): Tensor[] => [fields.take(rows), takeRows(cp, [channels], rows), terms.take(rows)];
+  const weights = new Weights(settings.seed);
+  try {
+    for (const [split, first] of [
+      ['train', 0],
+      ['validation', examples],
+    ] as const) {
+      for await (const read of readExamples(data, split)) {
+        supervisor.signal.throwIfAborted();
+        supervisor.progress({ done: first + read.index, total, unit: 'snapshot' });
+        cp.set(read.cp, (first + read.index) * channels);
+        tf.tidy(() => {
+          const scaled = scaleFields(read.frames, data, meta);
+          fields.append(scaled.values);
+          terms.append(fieldLoss.terms(scaled));
+        });
+      }
+    }
+    const network = convolutionalNetwork(weights, meta);
+    const validate = (): number => {
+      const size = Math.ceil(VALIDATION_POINTS / (grid.x.length * grid.y.length));
+      let sum = 0;
+      for (let first = examples; first < total; first += size) {
+        const rows = Int32Array.from({ length: Math.min(size, total - first) }, (_, row) => first + row);
+        sum += tf.tidy(() => {
+          const [input, pressure, target] = batch(rows);
+          return rows.length * fieldLoss.meanSquare(reconstruct(network, input, pressure), target).dataSync()[0];
+        });
+      }
+      return sum / (total - examples);
+    };
+    const loss = vaeLoss(network, fieldLoss.meanSquare, settings.betaEnd);
+    const trained = await train({ ...settings, weights, examples, batch, loss, validate }, supervisor);
+    return { ...trained, meta, weights: weights.values() };
+  } finally {
+    weights.dispose();
+    fields.close();
+    terms.close();
+  }
+}
