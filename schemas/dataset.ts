@@ -5,7 +5,7 @@ import type { Frames } from './flow.ts';
 /** Snapshots paired with their pressure. */
 export interface Dataset extends DatasetMeta {
   t: Float64Array;
-  /** One frame, from the training frames and their mirror images. NaN where fewer than two vectors are valid. */
+  /** One frame, from the training frames and their mirror images. NaN where fewer than two vectors were measured. */
   mean: Frames;
   /** The standard deviation about `mean`. Always positive and finite. */
   scale: Frames;

@@ -2,6 +2,7 @@ import type { Split } from '../../schemas/artifacts/dataset.ts';
 import type { Dataset } from '../../schemas/dataset.ts';
 import type { Frames } from '../../schemas/flow.ts';
 import { mirrorFrames, mirrorPressure } from './mirror.ts';
+import type { Samples } from './resample.ts';
 
 const BATCH_VECTORS = 1 << 20;
 
@@ -14,15 +15,15 @@ export interface Examples {
   cp: Float32Array;
 }
 
-type Source = Pick<Dataset, 'grid' | 'splits' | 'mirror' | 'channels' | 'cp' | 'read'>;
+export type ExampleSource = Pick<Dataset, 'grid' | 'splits' | 'mirror' | 'channels' | 'cp' | 'read'>;
 
 /** Only training sees mirror images: the other splits stay as they were measured. */
-export function countExamples({ splits, mirror }: Pick<Source, 'splits' | 'mirror'>, split: Split): number {
+export function countExamples({ splits, mirror }: Pick<ExampleSource, 'splits' | 'mirror'>, split: Split): number {
   return splits[split].count * (mirror && split === 'train' ? 2 : 1);
 }
 
 /** A split's frames in batches of a few megabytes and then, for training, their mirror images in the same order. */
-export async function* readExamples(data: Source, split: Split): AsyncGenerator<Examples> {
+export async function* readExamples(data: ExampleSource, split: Split): AsyncGenerator<Examples> {
   const { grid, mirror, channels } = data;
   const { start, count: total } = data.splits[split];
   const batch = Math.ceil(BATCH_VECTORS / (grid.x.length * grid.y.length));
@@ -36,4 +37,10 @@ export async function* readExamples(data: Source, split: Split): AsyncGenerator<
       : { index, count, frames, cp };
     index += count;
   }
+}
+
+/** The pressure record up to the last training snapshot, which is all that anything may be fitted on. */
+export function trainingRecord({ record, positions, splits, channels }: Dataset): Samples {
+  const samples = Math.min(record.samples, Math.round(positions[splits.train.count - 1]) + 1);
+  return { cp: record.cp.subarray(0, samples * channels), samples };
 }

@@ -3,6 +3,7 @@ import { artifact } from './artifact.ts';
 import { command } from './command.ts';
 import { ingestPiv } from './ingest-piv.ts';
 import { ingestPressure } from './ingest-pressure.ts';
+import { normalize } from './normalize.ts';
 import { trainVae } from './train-vae.ts';
 
 /** Every value of `uses`, in the order of a pipeline. Each has an activity file of the same name. */
@@ -10,6 +11,7 @@ export const stepTypes: Record<string, StepType> = {
   'ingest-piv': ingestPiv,
   'ingest-pressure': ingestPressure,
   'train-vae': trainVae,
+  normalize,
   command,
   artifact,
 };

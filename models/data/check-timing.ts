@@ -1,0 +1,32 @@
+import type { Dataset } from '../../schemas/dataset.ts';
+import type { Metrics } from '../../schemas/run.ts';
+import { betterShift } from './clock.ts';
+import { trainingRecord } from './examples.ts';
+import { isOnSample } from './resample.ts';
+import { dominantPeriod, isTimeResolved } from './time-scale.ts';
+import { rounded } from './wording.ts';
+
+/** For pairs that were made by time: says when the record is too slow for that, or the clocks disagree. */
+export async function checkTiming(data: Dataset, warn: (message: string) => void): Promise<Metrics> {
+  const record = trainingRecord(data);
+  const { rateHz = 1 } = data.record;
+  const period = dominantPeriod(record);
+  if (!isTimeResolved(record, period) && !data.positions.every(isOnSample)) {
+    warn(
+      `At ${rounded(rateHz)} Hz one pressure sample says little about the next, so the values interpolated to the ` +
+        'snapshots are unreliable. Log faster, or trigger the scanner from the laser.',
+    );
+  }
+  const shift = await betterShift(data, period);
+  if (shift === undefined) return {};
+  const decimals = Math.max(0, Math.ceil(Math.log10(10 * rateHz)));
+  const inSeconds = (value: number): number => Number(value.toFixed(decimals));
+  const shiftS = inSeconds(shift / rateHz);
+  const firstS = inSeconds(data.t[0] - data.firstFrame * (data.t[1] - data.t[0]) + shiftS);
+  warn(
+    `The clocks seem to disagree: the snapshots fit the pressure better with an offset of ${shiftS} s ` +
+      `(${rounded(shift, 2)} samples). Check the trigger. To apply it, set the PIV's \`startS\` to ${firstS}, ` +
+      `or add ${shiftS} s to its \`times\`.`,
+  );
+  return { suggestedShiftS: shiftS, suggestedStartS: firstS };
+}

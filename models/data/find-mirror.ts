@@ -1,0 +1,91 @@
+import type { Mirror } from '../../schemas/artifacts/dataset.ts';
+import type { Tap } from '../../schemas/artifacts/pressure.ts';
+import { InputError } from '../../schemas/errors.ts';
+import type { ExampleSource } from './examples.ts';
+import { mirrorPressure } from './mirror.ts';
+import { type Moments, momentsOf, rootMeanSquare } from './moments.ts';
+import { positionOn } from './resample.ts';
+import { type FieldMoments, mirrorMoments } from './scaling.ts';
+
+/** How far mean and deviation may lie from their mirror images, as a share of the fluctuations. */
+const MOST_ASYMMETRY = 0.35;
+const SAME_ROW = 0.02;
+const FIX = 'Remove `symmetry`, which is for a symmetric body at no incidence';
+
+/** Matches the taps by their geometry and finds the flow's axis. Refuses data that are plainly not symmetric. */
+export function findMirror(data: ExampleSource, taps: Tap[] | undefined, field: FieldMoments): Mirror {
+  if (!taps) throw new InputError('`symmetry: mirror-y` matches taps by their geometry. Give the pressure its `taps`.');
+  const { x, y } = data.grid;
+  const frames = data.splits.train.count;
+  const heights = taps.map((tap) => tap.y);
+  const bodyAxis = (Math.min(...heights) + Math.max(...heights)) / 2;
+  const channels = matchTaps(taps, bodyAxis);
+
+  const fits = candidateAxes(y, bodyAxis).map(({ axis, handicap }) => {
+    const rows = mirrorRows(y, axis);
+    const image = mirrorMoments(field, x.length, { rows });
+    return { rows, handicap, asymmetry: asymmetryOf([field.u, field.v], [image.u, image.v]) };
+  });
+  const best = fits.reduce((a, b) => (b.asymmetry * b.handicap < a.asymmetry * a.handicap ? b : a));
+  checkSymmetric('flow', best.asymmetry, frames, `${FIX}, or crop the field so that the wake runs along its middle.`);
+
+  const pressure = momentsOf(data.cp.subarray(0, frames * taps.length), taps.length);
+  const [mean, deviation] = [pressure.mean, pressure.deviation].map((values) => mirrorPressure(values, { channels }));
+  const fix = `${FIX}, or check that the rows of \`taps\` are in the order of the pressure's columns.`;
+  checkSymmetric('pressure', asymmetryOf([pressure], [{ mean, deviation }]), frames, fix);
+  return { rows: best.rows, channels };
+}
+
+function matchTaps(taps: Tap[], axis: number): number[] {
+  const channels = taps.map((tap) => {
+    const distances = taps.map((other) =>
+      tap.nx * other.nx - tap.ny * other.ny > 0.9 ? Math.hypot(other.x - tap.x, other.y + tap.y - 2 * axis) : Infinity,
+    );
+    const nearest = Math.min(...distances);
+    return nearest <= tap.length / 4 ? distances.indexOf(nearest) : -1;
+  });
+  const alone = channels.findIndex((other, channel) => channels[other] !== channel);
+  if (alone < 0) return channels;
+  throw new InputError(
+    `The taps are not symmetric in y: the one in row ${alone + 1} of \`taps\` has no mirror image. ${FIX}, ` +
+      'or leave that tap out of both `columns` and `taps`.',
+  );
+}
+
+/** The camera's origin need not be the taps', so every row and half row near the middle is tried as well. */
+function candidateAxes(y: number[], bodyAxis: number): { axis: number; handicap: number }[] {
+  const halves = y.flatMap((height, row) => (row > 0 ? [(height + y[row - 1]) / 2, height] : [height]));
+  const middle = halves.slice(Math.floor(halves.length / 4), Math.ceil((3 * halves.length) / 4));
+  const isAmongThem = bodyAxis >= middle[0] && bodyAxis <= middle[middle.length - 1];
+  return [
+    ...(isAmongThem ? [{ axis: bodyAxis, handicap: 1 }] : []),
+    ...middle.map((axis) => ({ axis, handicap: 1.5 })),
+  ];
+}
+
+function mirrorRows(y: number[], axis: number): number[] {
+  return y.map((height) => {
+    const exact = positionOn(y, 2 * axis - height);
+    const row = Math.abs(exact - Math.round(exact)) < SAME_ROW ? Math.round(exact) + 0 : exact;
+    return row >= 0 && row <= y.length - 1 ? row : -1;
+  });
+}
+
+/** Over the points that have a mirror image. */
+function asymmetryOf(parts: Moments[], images: Moments[]): number {
+  const gaps = parts.map(({ mean, deviation }, part) =>
+    mean.map((value, at) => Math.hypot(value - images[part].mean[at], deviation[at] - images[part].deviation[at])),
+  );
+  const fluctuations = parts.map(({ deviation }, part) => deviation.map((value, at) => value + 0 * gaps[part][at]));
+  const asymmetry = rootMeanSquare(...gaps) / rootMeanSquare(...fluctuations);
+  return Number.isNaN(asymmetry) ? Infinity : asymmetry;
+}
+
+function checkSymmetric(what: string, asymmetry: number, frames: number, fix: string): void {
+  const allowed = MOST_ASYMMETRY + 2 / Math.sqrt(frames);
+  if (asymmetry <= allowed) return;
+  throw new InputError(
+    `The ${what} is not symmetric in y: its mean and spread differ from their mirror images by ` +
+      `${Math.round(100 * asymmetry)} % of its fluctuations, and chance explains ${Math.round(100 * allowed)} %. ${fix}`,
+  );
+}

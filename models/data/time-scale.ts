@@ -1,0 +1,62 @@
+import type { Samples } from './resample.ts';
+
+const CYCLES = 4;
+const MOST_WINDOWS = 48;
+const POINTS_PER_CYCLE = 16;
+const SHORTEST_PERIOD = 2.2;
+const PERIOD_RATIO = 1.05;
+
+/** The period, in samples, whose band holds the most energy. In a wake that is the shedding period. */
+export function dominantPeriod(record: Samples): number {
+  let best = { period: SHORTEST_PERIOD, energy: 0 };
+  for (let period = SHORTEST_PERIOD; 2 * CYCLES * period <= record.samples; period *= PERIOD_RATIO) {
+    const energy = bandEnergy(record, period);
+    if (energy > best.energy) best = { period, energy };
+  }
+  return best.period;
+}
+
+/** Summed over the channels. Bands are equally wide in octaves, so that a slow drift does not outweigh a peak. */
+export function bandEnergy({ cp, samples }: Samples, period: number): number {
+  const channels = cp.length / samples;
+  const stride = Math.max(1, Math.floor(period / POINTS_PER_CYCLE));
+  const length = Math.round((CYCLES * period) / stride);
+  const waves = [0, Math.PI / 2].map((phase) => wavelet(length, period / stride, phase));
+  const room = samples - length * stride;
+  const windows = Math.min(MOST_WINDOWS, Math.ceil((2 * samples) / (length * stride)));
+  const sums = new Float64Array(channels);
+  let energy = 0;
+  for (let window = 0; window < windows; window++) {
+    const first = Math.floor((room * (window + 0.5)) / windows);
+    for (const wave of waves) {
+      sums.fill(0);
+      for (let point = 0; point < length; point++) {
+        const start = (first + point * stride) * channels;
+        for (let channel = 0; channel < channels; channel++) sums[channel] += wave[point] * cp[start + channel];
+      }
+      for (const sum of sums) energy += sum * sum;
+    }
+  }
+  return energy / windows;
+}
+
+/** Whether one sample says something about the next, which interpolation and a history both need. */
+export function isTimeResolved({ cp, samples }: Samples, period: number): boolean {
+  const channels = cp.length / samples;
+  const meanSquareStep = (lag: number): number => {
+    const count = Math.min(samples - lag, 1 << 14) * channels;
+    let sum = 0;
+    for (let index = 0; index < count; index++) sum += (cp[index + lag * channels] - cp[index]) ** 2;
+    return sum / count;
+  };
+  return period > 3 && meanSquareStep(1) < 0.7 * meanSquareStep(Math.round(period / 2));
+}
+
+/** A cosine under a Hann window, blind to a constant. */
+function wavelet(length: number, period: number, phase: number): Float64Array {
+  const wave = new Float64Array(length).map(
+    (_, point) => Math.sin((Math.PI * (point + 0.5)) / length) ** 2 * Math.cos((2 * Math.PI * point) / period + phase),
+  );
+  const mean = wave.reduce((sum, value) => sum + value) / length;
+  return wave.map((value) => (value - mean) / length);
+}
