@@ -30,8 +30,8 @@ const writers: Record<Format, Writer> = {
   async hdf5(path, { variables }) {
     await writeHdf5(path, variables);
     const field = variables.find(isField);
-    // XDMF reads a colon as the end of the file's name.
-    if (!field || basename(path).includes(':')) return;
+    // XDMF reads a colon or a bar as the end of the file's name.
+    if (!field || /[:|]/.test(basename(path))) return;
     await writeXdmf(`${path.slice(0, -extname(path).length)}.xdmf`, variables, field, basename(path));
   },
 };

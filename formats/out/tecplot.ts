@@ -17,7 +17,8 @@ async function* linesOf(variables: readonly Variable[], { axes, shape }: Variabl
   const zoneAxes = axes.slice(0, -2);
   const others = [...columns.keys()].filter((index) => !axes.includes(columns[index].name));
   const written = [indexOf('x'), indexOf('y'), ...others];
-  const titles = written.map((index) => columns[index]).map(({ name, unit }) => (unit ? `${name} [${unit}]` : name));
+  // ParaView knows "x[m]" for a coordinate, but not "x [m]".
+  const titles = written.map((index) => columns[index]).map(({ name, unit }) => (unit ? `${name}[${unit}]` : name));
   yield `TITLE = "LatentFlow"\nVARIABLES = ${[...titles, 'isValid'].map((title) => `"${title}"`).join(', ')}\n`;
 
   const zoneHeader = (row: number[]): string => {

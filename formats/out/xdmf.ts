@@ -11,7 +11,9 @@ export function writeXdmf(
   field: Variable,
   hdf5Name: string,
 ): Promise<void> {
-  return writeFile(path, linesOf(variables, field, hdf5Name.replaceAll('&', '&amp;').replaceAll('<', '&lt;')));
+  // Without the leading ./ the older reader drops an accented first letter.
+  const file = `./${hdf5Name.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}`;
+  return writeFile(path, linesOf(variables, field, file));
 }
 
 async function* linesOf(variables: readonly Variable[], field: Variable, file: string): AsyncGenerator<string> {
@@ -21,18 +23,21 @@ async function* linesOf(variables: readonly Variable[], field: Variable, file: s
   const times = field.axes[0] === 't' ? await readAll(coordinateOf(variables, 't') as Variable) : undefined;
   const shown = variables.filter((each) => isField(each) && [String(field.axes), 'y,x'].includes(String(each.axes)));
 
-  const whole = ({ name, shape, type }: Variable): string =>
-    `<DataItem Format="HDF" NumberType="Float" Precision="${type === 'float32' ? 4 : 8}" ` +
-    `Dimensions="${shape.join(' ')}">${file}:/${name}</DataItem>`;
+  const stored = ({ name, type }: Variable, dimensions: number[]): string =>
+    `Format="HDF" NumberType="Float" Precision="${type === 'float32' ? 4 : 8}" ` +
+    `Dimensions="${dimensions.join(' ')}">${file}:/${name}`;
+  const whole = (each: Variable): string => `<DataItem ${stored(each, each.shape)}</DataItem>`;
+  // ParaView has two readers, and each knows one way to select a frame. The Xdmf3 reader takes the text after the
+  // bar, and passes over `Type` and the inner items, which are what the older reader goes by.
   const slice = (each: Variable, step: number): string => {
     const start = each.shape.map((length, axis) =>
       axis < each.shape.length - 2 ? Math.floor(step / product(stepShape.slice(axis + 1))) % length : 0,
     );
     const count = each.shape.map((length, axis) => (axis < each.shape.length - 2 ? 1 : length));
-    const selection = [...start, ...count.map(() => 1), ...count].join(' ');
+    const selection = [start, count.map(() => 1), count].map((part) => part.join(' '));
     return (
-      `<DataItem ItemType="HyperSlab" Dimensions="1 ${rows} ${columns}">` +
-      `<DataItem Format="XML" Dimensions="3 ${count.length}">${selection}</DataItem>${whole(each)}</DataItem>`
+      `<DataItem Type="HyperSlab" ${stored(each, [1, rows, columns])}|${selection.join(':')}:${each.shape.join(' ')}` +
+      `<DataItem Format="XML" Dimensions="3 ${count.length}">${selection.join(' ')}</DataItem>${whole(each)}</DataItem>`
     );
   };
 
