@@ -7,6 +7,8 @@ import { attributeTexts, type GraphNode, SAVED_MODEL_TAG, savedModelText, tensor
 import { backend, tf } from './tensorflow.ts';
 
 const LARGEST_INLINE_CONSTANT = 256;
+/** TensorFlow would merge a chain of additions into AddN, whose order of summing depends on timing. */
+const KEEP = { _grappler_do_not_remove: 'b: true' };
 
 /**
  * A TensorFlow graph, made by recording plain TensorFlow.js code. One call then runs all of it natively, which
@@ -45,7 +47,7 @@ export class Graph {
     const executeOp: Binding['executeOp'] = (op, attributes, inputs, count) => {
       const outputs = binding.executeOp(op, attributes, inputs, count);
       const names = inputs.map((id) => this.nameOfId(id));
-      const node = this.addNode(op, attributeTexts(attributes), names);
+      const node = this.addNode(op, { ...attributeTexts(attributes), ...(op === 'Add' && KEEP) }, names);
       for (const [index, { id }] of outputs.entries()) this.nameOfHandle.set(id, `${node}:${index}`);
       return outputs;
     };

@@ -12,8 +12,10 @@ export function tensorFlowEnvironment(folder: string): Record<string, string> {
   return {
     LATENTFLOW_TENSORFLOW: folder,
     TF_CPP_MIN_LOG_LEVEL: '3',
-    // A graph's operations run in one fixed order on the calling thread, so that sums round alike in every run.
-    TF_NUM_INTEROP_THREADS: '-1',
+    // One operation at a time, so that a step keeps to its share of the cores.
+    TF_NUM_INTEROP_THREADS: '1',
+    // By default TensorFlow uses its fastest convolutions and products on recent processors only.
+    TF_ENABLE_ONEDNN_OPTS: '1',
     TF_FORCE_GPU_ALLOW_GROWTH: 'true',
     TF_CUDNN_DETERMINISTIC: '1',
     NVIDIA_TF32_OVERRIDE: '0',

@@ -1,6 +1,6 @@
 import type { Scalar, Tensor, Variable } from '@tensorflow/tfjs-core';
 import { Graph } from '../../runtime/graph.ts';
-import { tf } from '../../runtime/tensorflow.ts';
+import { runOp, tf } from '../../runtime/tensorflow.ts';
 import type { Weights, WeightValues } from './weights.ts';
 
 const BETA_1 = 0.9;
@@ -82,8 +82,10 @@ export class Adam {
   /** The weights and both moments. */
   state(): WeightValues {
     const names = [...this.slots.keys()];
-    const values = tf.tidy(() => this.read(names).map((tensor) => tensor.dataSync() as Float32Array));
-    return Object.fromEntries(names.map((name, index) => [name, values[index]]));
+    const tensors = this.read(names);
+    const entries = names.map((name, index) => [name, tensors[index].dataSync()]);
+    tf.dispose(tensors);
+    return Object.fromEntries(entries);
   }
 
   /** What `state` leaves out starts at zero. */
@@ -91,7 +93,8 @@ export class Adam {
     tf.tidy(() => {
       const feeds = [...this.slots].map(([name, { newValue, shape }]) => [
         newValue,
-        state[name] ? tf.tensor(state[name], shape) : tf.zeros(shape),
+        // The graph frees this on one of its own threads, where memory that JavaScript owns must not be freed.
+        runOp('DeepCopy', {}, [state[name] ? tf.tensor(state[name], shape) : tf.zeros(shape)])[0],
       ]);
       this.graph.run(
         Object.fromEntries(feeds),

@@ -1,4 +1,5 @@
 import type { Tensor, Tensor1D } from '@tensorflow/tfjs-core';
+import { valuesOf } from '../../analysis/algebra/values-of.ts';
 import { runOp, tf } from '../../runtime/tensorflow.ts';
 
 const ATTRIBUTES = { dtype: { type: 'float32' }, T: { type: 'int32' }, Tseed: { type: 'int32' } } as const;
@@ -42,7 +43,7 @@ export class Noise {
 
 /** 0 to count − 1 in the order of one epoch. */
 export function shuffled(count: number, seed: number, epoch: number): Int32Array {
-  const draws = tf.tidy(() => new Noise(seed, FIRST_SHUFFLE - epoch).uniform([count]).dataSync());
+  const draws = valuesOf(() => new Noise(seed, FIRST_SHUFFLE - epoch).uniform([count]));
   const order = new Int32Array(count);
   for (let index = 0; index < count; index++) {
     const other = Math.floor(draws[index] * (index + 1));

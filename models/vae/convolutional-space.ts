@@ -1,4 +1,5 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { valuesOf } from '../../analysis/algebra/values-of.ts';
 import { tf } from '../../runtime/tensorflow.ts';
 import type { Frames } from '../../schemas/flow.ts';
 import type { LatentSpace } from '../latent-space.ts';
@@ -26,7 +27,7 @@ export function convolutionalSpace(meta: ConvolutionalMeta, scaling: Scaling, va
     for (let start = 0; start < count; start += batch) {
       const [u, v] = [frames.u, frames.v].map((values) => values.subarray(start * points, (start + batch) * points));
       result.set(
-        tf.tidy(() => work(scaleFields({ u, v }, scaling, meta), start).dataSync()),
+        valuesOf(() => work(scaleFields({ u, v }, scaling, meta), start)),
         start * width,
       );
     }
