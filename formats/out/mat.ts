@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { writeHdf5 } from './hdf5.ts';
 import { byteLength, bytesOf, product, readAll, type Variable } from './variable.ts';
 
@@ -14,12 +14,13 @@ export function writeMat(path: string, variables: readonly Variable[]): Promise<
   return fits ? writeFile(path, version5(variables.map(columnMajor))) : writeMat73(path, variables);
 }
 
-/** Version 7.3 is an HDF5 file behind MATLAB's header. The HDF5 file is left at `path` with `.h5` added. */
+/** Version 7.3 is an HDF5 file behind MATLAB's header. It gets the numbers, with their units as attributes. */
 export async function writeMat73(path: string, variables: readonly Variable[]): Promise<void> {
   const numeric = variables.filter(({ type }) => type !== 'text').map(columnMajor);
   await writeHdf5(`${path}.h5`, numeric, ({ type }) => ({ MATLAB_class: type === 'float32' ? 'single' : 'double' }));
   await writeFile(path, Buffer.concat([header('7.3', 0x200)], 512));
   await writeFile(path, createReadStream(`${path}.h5`, { highWaterMark: 1 << 22 }), { flag: 'a' });
+  await rm(`${path}.h5`);
 }
 
 /**
