@@ -6,8 +6,6 @@ import { centre } from './centre.ts';
 import { readStrips } from './strips.ts';
 
 const BOTH = ['u', 'v'] as const;
-const PIECE_VALUES = 1 << 22;
-const LEAST_PIECE_WIDTH = 256;
 
 /** A flow less its mean, as a (frame, column) matrix that is visited a few columns at a time. */
 export interface Fluctuations {
@@ -78,12 +76,7 @@ async function inCoefficients(
     columns: map.size,
     async forEachPiece(visit) {
       const weighted = map.gram(plain, components);
-      const widest = Math.max(LEAST_PIECE_WIDTH, Math.ceil(PIECE_VALUES / frames));
-      for (let first = 0; first < map.size; first += widest) {
-        const width = Math.min(widest, map.size - first);
-        const piece = (values: Float32Array) => tf.tensor2d(someColumns(values, frames, first, width), [frames, width]);
-        tf.tidy(() => visit(piece(plain), piece(weighted)));
-      }
+      tf.tidy(() => visit(tf.tensor2d(plain, [frames, map.size]), tf.tensor2d(weighted, [frames, map.size])));
     },
     async combine(weights) {
       const fields = map.apply(valuesOf(() => mix(weights, plain, frames)));
@@ -102,14 +95,4 @@ async function inCoefficients(
 function mix(weights: Float32Array, values: Float32Array, frames: number): Tensor2D {
   const left = tf.tensor2d(weights, [weights.length / frames, frames]);
   return tf.matMul(left, tf.tensor2d(values, [frames, values.length / frames]));
-}
-
-function someColumns(values: Float32Array, rows: number, first: number, width: number): Float32Array {
-  const stride = values.length / rows;
-  if (width === stride) return values;
-  const part = new Float32Array(rows * width);
-  for (let row = 0; row < rows; row++) {
-    part.set(values.subarray(row * stride + first, row * stride + first + width), row * width);
-  }
-  return part;
 }

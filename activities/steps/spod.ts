@@ -1,0 +1,63 @@
+import { checkShapesFit } from '../../analysis/modes/limits.ts';
+import { spod } from '../../analysis/modes/spod.ts';
+import { planBlocks } from '../../analysis/modes/spod-blocks.ts';
+import { confidenceFactors } from '../../analysis/spectra/confidence.ts';
+import { findPeaks } from '../../analysis/spectra/peaks.ts';
+import { effectiveBlocks, type Welch } from '../../analysis/spectra/welch.ts';
+import { openFlow } from '../../artifacts/kinds/flow.ts';
+import { writeModes } from '../../artifacts/kinds/modes.ts';
+import { InputError } from '../../schemas/errors.ts';
+import type { spod as step } from '../../schemas/steps/spod.ts';
+import { strouhal } from '../../schemas/strouhal.ts';
+import type { Activity } from '../activity.ts';
+
+const FEW_BLOCKS = 3;
+
+const activity: Activity<typeof step> = async ({ settings, inputs, output, progress, warn }) => {
+  const { grid, frames, timed, ...known } = inputs.flow.meta;
+  const { components, speedMs = known.speedMs, referenceLengthM = known.referenceLengthM } = settings;
+  const scales = { speedMs, referenceLengthM };
+  const points = grid.x.length * grid.y.length;
+  const flow = await openFlow(inputs.flow);
+  const welch = planBlocks(flow.t, timed, settings);
+  const { frequency, rateHz, blockSize, blocks } = welch;
+  const modes = Math.min(settings.modes, blocks);
+  const askedBins = nearestBins(settings.shapesAtHz, welch, rateHz);
+  checkShapesFit(2 * modes * askedBins.length, points, 'Lower `modes`, or list fewer frequencies in `shapesAtHz`.');
+
+  const onProgress = (done: number, total: number) => progress({ done, total, unit: 'point' });
+  const { eigenvalues, shapes } = await spod(flow, welch, components, onProgress);
+  const independent = effectiveBlocks(welch);
+  const confidence = confidenceFactors(independent);
+  const leading = eigenvalues.filter((_, index) => index % blocks === 0);
+  const found = findPeaks(leading, confidence.upper);
+  const bins = [...new Set([...askedBins, ...found.map(({ bin }) => bin)])].sort((a, b) => a - b);
+  await writeModes(output, { frequency, eigenvalues }, points, await shapes(bins, modes));
+
+  if (independent < FEW_BLOCKS) {
+    warn(
+      `The spectrum averages the worth of only ${independent.toFixed(1)} independent blocks, so an eigenvalue may be ` +
+        `${confidence.upper.toFixed(0)} times too low. Give it more frames or lower \`blockSize\`.`,
+    );
+  }
+  const peaks = found.map(({ bin, harmonic }) => {
+    return { hz: frequency[bin], strouhal: strouhal(frequency[bin], scales), eigenvalue: leading[bin], harmonic };
+  });
+  const [{ hz: peakHz, strouhal: peakStrouhal }] = peaks;
+  const cut = { rateHz, blockSize, overlap: blockSize - welch.hop, blocks, effectiveBlocks: independent };
+  const shapesHz = bins.map((bin) => frequency[bin]);
+  return {
+    meta: { method: 'spod', grid, frames, components, modes, ...scales, ...cut, confidence, peaks, shapesHz },
+    metrics: { peakHz, ...(peakStrouhal && { peakStrouhal }), resolutionHz: frequency[1], blocks },
+  };
+};
+
+export default activity;
+
+function nearestBins(wanted: 'all' | number | number[], { frequency }: Welch, rateHz: number): number[] {
+  if (wanted === 'all') return [...frequency.keys()];
+  return [wanted].flat().map((hz) => {
+    if (hz <= rateHz / 2) return Math.min(Math.round(hz / frequency[1]), frequency.length - 1);
+    throw new InputError(`\`shapesAtHz\` has ${hz}, but this flow resolves only up to ${rateHz / 2} Hz. Remove it.`);
+  });
+}

@@ -1,0 +1,51 @@
+import { InputError } from '../../schemas/errors.ts';
+import { evenRateHz, intervals } from '../spectra/clock.ts';
+import { planWelch, powerOfTwoBelow, type Welch } from '../spectra/welch.ts';
+
+const LEAST_DEFAULT_BLOCK = 8;
+const MOST_BLOCKS = 1024;
+const MOST_CROSS_SPECTRA = 1 << 27;
+
+/** Cuts a record into SPOD's blocks, or says why it cannot be. */
+export function planBlocks(
+  t: Float64Array,
+  timed: boolean,
+  given: { blockSize?: number; overlap?: number },
+): Welch & { rateHz: number } {
+  if (!timed) {
+    throw new InputError('SPOD needs a clock, and this flow has none. Set `rateHz` on the step that ingests the data.');
+  }
+  const frames = t.length;
+  // Resolution and averaging both gain from a longer record.
+  const suited = powerOfTwoBelow(Math.min(frames / 4, 8 * Math.sqrt(frames), 4096));
+  const blockSize = given.blockSize ?? Math.max(LEAST_DEFAULT_BLOCK, suited);
+  const overlap = given.overlap ?? Math.floor(blockSize / 2);
+  if (frames < blockSize) {
+    const fix = suited < LEAST_DEFAULT_BLOCK ? '' : `, or set \`blockSize\` to about ${suited}`;
+    throw new InputError(`The flow has ${frames} frames, fewer than one block of ${blockSize}. Give it more frames${fix}.`);
+  }
+  if (overlap >= blockSize) {
+    throw new InputError(`\`overlap\` is ${overlap}, but blocks are ${blockSize} frames. Lower it or set \`blockSize\`.`);
+  }
+  const rateHz = evenRateHz(t) ?? refuseUneven(t);
+  const welch = planWelch(frames, rateHz, blockSize, overlap);
+  const most = Math.min(MOST_BLOCKS, Math.floor(Math.sqrt(MOST_CROSS_SPECTRA / welch.frequency.length)));
+  if (welch.blocks > most) {
+    throw new InputError(
+      `These settings cut the flow into ${welch.blocks} blocks, and the limit is ${most}. ` +
+        'Lower `overlap`, raise `blockSize` or give it fewer frames.',
+    );
+  }
+  return { ...welch, rateHz };
+}
+
+function refuseUneven(t: Float64Array): never {
+  const steps = intervals(t);
+  const sorted = steps.toSorted();
+  const [shortest, longest] = [sorted[0], sorted[sorted.length - 1]];
+  throw new InputError(
+    `SPOD needs evenly spaced frames, and these are from ${shortest.toPrecision(3)} to ${longest.toPrecision(3)} s ` +
+      `apart, with the longest gap after frame ${steps.indexOf(longest) + 1}. ` +
+      'Use a stretch with no lost frames, or `pod`, which needs no clock.',
+  );
+}
