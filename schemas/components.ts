@@ -1,10 +1,11 @@
 import { z } from 'zod';
 
-const component = z.enum(['u', 'v']);
+const EXPECTED = 'expected [u, v], [u] or [v]';
 
-/** The setting that POD and SPOD share. `u` and `[u]`, and `[v, u]` and `[u, v]`, are the same to the cache. */
+/** The setting that POD and SPOD share. */
 export const components = z
-  .union([component, z.array(component).min(1)], { error: 'expected [u, v], [u] or [v]' })
-  .transform((given) => component.options.filter((name) => given.includes(name)))
+  .array(z.enum(['u', 'v']), { error: EXPECTED })
+  .min(1, EXPECTED)
+  .refine((given) => new Set(given).size === given.length, EXPECTED)
   .default(['u', 'v'])
   .describe('The velocity components whose energy is ranked.');

@@ -1,10 +1,10 @@
 import type { Component, Flow } from '../../schemas/flow.ts';
+import { batchesOf } from '../batches.ts';
 
 /** Small enough to stay in cache, and wide enough for matrix products to run at full speed. */
 const STRIP_VALUES = 1 << 21;
 const LEAST_WIDTH = 1024;
 const SLAB_VALUES = 1 << 28;
-const BATCH_VECTORS = 1 << 20;
 
 /** Whole grid rows of one component, through every frame. */
 export interface Strip {
@@ -41,9 +41,7 @@ export async function* readStrips(flow: Flow, components: readonly Component[]):
 
 async function fillFromFrames(flow: Flow, slab: Strip[]): Promise<void> {
   const points = flow.grid.x.length * flow.grid.y.length;
-  const batch = Math.ceil(BATCH_VECTORS / points);
-  for (let start = 0; start < flow.t.length; start += batch) {
-    const count = Math.min(batch, flow.t.length - start);
+  for (const [start, count] of batchesOf(flow)) {
     const frames = await flow.read(start, count);
     for (const { component, first, width, values } of slab) {
       for (let frame = 0; frame < count; frame++) {

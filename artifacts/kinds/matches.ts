@@ -27,7 +27,7 @@ export function readLiftHistories({ folder }: Artifact<'matches'>): Promise<Lift
   return readArrays<LiftHistories>(join(folder, LIFT));
 }
 
-/** The two fields of a row of `readMatches`: 0 is the maximum and 1 the minimum. */
+/** The two fields at the maximum (`pair` 0) or the minimum (1). */
 export async function readMatchedFields({ folder }: Artifact<'matches'>, pair: number): Promise<FieldPair> {
   const field = (row: number) => readRows<Component>(join(folder, FIELDS), row, 1);
   return { inferred: await field(2 * pair), measured: await field(2 * pair + 1) };

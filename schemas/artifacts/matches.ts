@@ -1,3 +1,4 @@
+import type { Split } from './dataset.ts';
 import type { Grid } from './flow.ts';
 import type { Scales } from './pressure.ts';
 
@@ -21,6 +22,8 @@ export type Match = {
   measuredFrame: number;
   measuredT: number;
   measuredCl: number;
+  /** A training snapshot is no independent check. */
+  measuredSplit: Split;
   /** The squared difference of the two fields over the snapshot's squared distance from the mean field. */
   difference: number;
 };

@@ -37,9 +37,9 @@ export interface ComparisonMeta extends Scores {
   method: 'compare';
   /** Present when the frames were many and even enough for a coherence table. */
   coherence?: {
-    /** What unrelated flows would score, from the few blocks alone. */
+    /** About the most that unrelated flows would score, from the few blocks alone. */
     chance: number;
-    /** The band round the truth's peak in which coherence is at least a half, absent if there is none. */
+    /** The band round the truth's peak in which the error holds at most half its energy, if there is one. */
     usableHz?: [number, number];
   };
 }

@@ -1,5 +1,9 @@
 import type { StepType } from '../step.ts';
 import { artifact } from './artifact.ts';
+import { compare } from './compare.ts';
+import { synchronize } from './synchronize.ts';
+import { pod } from './pod.ts';
+import { spod } from './spod.ts';
 import { command } from './command.ts';
 import { ingestPiv } from './ingest-piv.ts';
 import { ingestPressure } from './ingest-pressure.ts';
@@ -12,6 +16,10 @@ export const stepTypes: Record<string, StepType> = {
   'ingest-pressure': ingestPressure,
   'train-vae': trainVae,
   normalize,
+  compare,
+  synchronize,
+  pod,
+  spod,
   command,
   artifact,
 };

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+import { defineStep } from '../step.ts';
+
+export const compare = defineStep({
+  summary: 'Scores a flow against true fields at the same times, overall, by point and by frequency.',
+  inputs: { flow: 'flow', truth: 'flow' },
+  output: 'scores',
+  tensorFlow: true,
+  settings: z.strictObject({}),
+});
