@@ -26,7 +26,9 @@ const activity: Activity<typeof step> = async ({ inputs, output, progress, log, 
 
   if (!spectra) log('Coherence needs about 30 evenly spaced frames with a clock, so it is left out.');
   if (total < 0.9 * possible) {
-    warn(`Only ${total} of ${possible} frames fall at an instant that both flows have. Check that the rates are right.`);
+    warn(
+      `Only ${total} of ${possible} frames fall at an instant that both flows have. Check that the rates are right.`,
+    );
   }
   for (const warning of scoreWarnings(result)) warn(warning);
   const { frames, error, varianceKept, coverage } = result.summary;

@@ -22,10 +22,14 @@ export function planBlocks(
   const overlap = given.overlap ?? Math.floor(blockSize / 2);
   if (frames < blockSize) {
     const fix = suited < LEAST_DEFAULT_BLOCK ? '' : `, or set \`blockSize\` to about ${suited}`;
-    throw new InputError(`The flow has ${frames} frames, fewer than one block of ${blockSize}. Give it more frames${fix}.`);
+    throw new InputError(
+      `The flow has ${frames} frames, fewer than one block of ${blockSize}. Give it more frames${fix}.`,
+    );
   }
   if (overlap >= blockSize) {
-    throw new InputError(`\`overlap\` is ${overlap}, but blocks are ${blockSize} frames. Lower it or set \`blockSize\`.`);
+    throw new InputError(
+      `\`overlap\` is ${overlap}, but blocks are ${blockSize} frames. Lower it or set \`blockSize\`.`,
+    );
   }
   const rateHz = evenRateHz(t) ?? refuseUneven(t);
   const welch = planWelch(frames, rateHz, blockSize, overlap);

@@ -39,7 +39,8 @@ export function quadrature(pressure: Both<Matrix>, signal: Both): Both {
   const explained = multiply(lift, matrix(1, slow.columns, slope)).values;
   const mode = leadingMode({ ...slow, values: slow.values.map((value, at) => value - explained[at]) });
   const projected = project(pressure, mode);
-  const rest = (record: keyof Both) => projected[record].map((value, at) => value - dot(slope, mode) * signal[record][at]);
+  const rest = (record: keyof Both) =>
+    projected[record].map((value, at) => value - dot(slope, mode) * signal[record][at]);
   return { inferred: rest('inferred'), measured: rest('measured') };
 }
 

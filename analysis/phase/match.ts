@@ -13,14 +13,22 @@ export function matchFrames(pressure: Both<Matrix>, signal: Both, phases: number
   const nearest = (record: keyof Both, x: number, y: number): number =>
     indexOfLeast(lift[record].map((value, at) => Math.hypot(LIFT_WEIGHT * (value - x), fall[record][at] - y)));
   const withSnapshot = (measuredFrame: number) => {
-    return { measuredFrame, inferredFrame: nearest('inferred', lift.measured[measuredFrame], fall.measured[measuredFrame]) };
+    return {
+      measuredFrame,
+      inferredFrame: nearest('inferred', lift.measured[measuredFrame], fall.measured[measuredFrame]),
+    };
   };
   const withInferred = (inferredFrame: number) => {
-    return { inferredFrame, measuredFrame: nearest('measured', lift.inferred[inferredFrame], fall.inferred[inferredFrame]) };
+    return {
+      inferredFrame,
+      measuredFrame: nearest('measured', lift.inferred[inferredFrame], fall.inferred[inferredFrame]),
+    };
   };
   // The record whose extreme is the milder one leads, because only that value is reached by both.
   const extreme = (sign: 1 | -1) => {
-    const [frame, snapshot] = [lift.inferred, lift.measured].map((values) => indexOfLeast(values.map((x) => -sign * x)));
+    const [frame, snapshot] = [lift.inferred, lift.measured].map((values) =>
+      indexOfLeast(values.map((x) => -sign * x)),
+    );
     return sign * lift.inferred[frame] < sign * lift.measured[snapshot] ? withInferred(frame) : withSnapshot(snapshot);
   };
   const amplitudes = lift.measured.map((value, at) => Math.hypot(value, fall.measured[at])).sort();

@@ -13,7 +13,10 @@ export function ratioInterval(ratio: number, above: number[], below: number[]): 
   if (ratio === 0) return [0, 0];
   const edge = (stretch: number): number => Math.round((stretch * above.length) / STRETCHES);
   const share = (terms: number[], stretch: number) => sum(terms.slice(edge(stretch), edge(stretch + 1))) / sum(terms);
-  const squares = Array.from({ length: STRETCHES }, (_, stretch) => (share(above, stretch) - share(below, stretch)) ** 2);
+  const squares = Array.from(
+    { length: STRETCHES },
+    (_, stretch) => (share(above, stretch) - share(below, stretch)) ** 2,
+  );
   const factor = Math.exp(STUDENT_T * Math.sqrt((sum(squares) * STRETCHES) / (STRETCHES - 1)));
   return [ratio / factor, ratio * factor];
 }

@@ -33,16 +33,18 @@ export function pairByTime(flow: Flow, truth: Flow): { flow: Flow; truth: Flow; 
 /** The flow of just the given frames, which ascend. */
 export function selectFrames(flow: Flow, frames: readonly number[]): Flow {
   const points = flow.grid.x.length * flow.grid.y.length;
-  const select = (read: Flow['read']) => async (start: number, count: number): Promise<Frames> => {
-    if (frames[start + count - 1] - frames[start] === count - 1) return read(frames[start], count);
-    const selected = { u: new Float32Array(count * points), v: new Float32Array(count * points) };
-    for (const [index, frame] of frames.slice(start, start + count).entries()) {
-      const { u, v } = await read(frame, 1);
-      selected.u.set(u, index * points);
-      selected.v.set(v, index * points);
-    }
-    return selected;
-  };
+  const select =
+    (read: Flow['read']) =>
+    async (start: number, count: number): Promise<Frames> => {
+      if (frames[start + count - 1] - frames[start] === count - 1) return read(frames[start], count);
+      const selected = { u: new Float32Array(count * points), v: new Float32Array(count * points) };
+      for (const [index, frame] of frames.slice(start, start + count).entries()) {
+        const { u, v } = await read(frame, 1);
+        selected.u.set(u, index * points);
+        selected.v.set(v, index * points);
+      }
+      return selected;
+    };
   return {
     grid: flow.grid,
     t: Float64Array.from(frames, (frame) => flow.t[frame]),

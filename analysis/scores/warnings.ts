@@ -16,7 +16,9 @@ export function scoreWarnings({ summary: { error, coverage }, unestimated }: Sco
     warnings.push(`${percent(unestimated)} of the valid true vectors have no estimate, and the error leaves them out.`);
   }
   if (coverage !== undefined && coverage < LEAST_COVERAGE) {
-    warnings.push(`The 90 % band holds only ${percent(coverage)} of the true values, so it understates the uncertainty.`);
+    warnings.push(
+      `The 90 % band holds only ${percent(coverage)} of the true values, so it understates the uncertainty.`,
+    );
   }
   return warnings;
 }

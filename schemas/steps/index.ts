@@ -1,13 +1,13 @@
 import type { StepType } from '../step.ts';
 import { artifact } from './artifact.ts';
-import { compare } from './compare.ts';
-import { synchronize } from './synchronize.ts';
-import { pod } from './pod.ts';
-import { spod } from './spod.ts';
 import { command } from './command.ts';
+import { compare } from './compare.ts';
 import { ingestPiv } from './ingest-piv.ts';
 import { ingestPressure } from './ingest-pressure.ts';
 import { normalize } from './normalize.ts';
+import { pod } from './pod.ts';
+import { spod } from './spod.ts';
+import { synchronize } from './synchronize.ts';
 import { trainVae } from './train-vae.ts';
 
 /** Every value of `uses`, in the order of a pipeline. Each has an activity file of the same name. */
