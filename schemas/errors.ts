@@ -15,3 +15,11 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** The message, with the fix where the system's own words give none. */
+export function explainFailure(error: unknown): string {
+  const message = messageOf(error);
+  return /ENOSPC|EDQUOT|EFBIG/.test(message)
+    ? `The disk is full, or takes no file this large (${message}). Free some space, perhaps with \`pipeline gc\`, then resume.`
+    : message;
+}

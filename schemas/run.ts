@@ -34,7 +34,10 @@ export interface PlannedStep {
 
 export interface Variant {
   name: string;
-  /** What the sweep set, by address. */
+  /** The entry of `sweep.variants` and the point of the grid that it crosses. */
+  named?: string;
+  grid: Settings;
+  /** All that the sweep set, by address. */
   settings: Settings;
   /** By step name, as an index into the plan's `steps`. */
   steps: Record<string, number>;
@@ -45,6 +48,8 @@ export interface Request {
   command: 'run' | 'sweep';
   /** Absolute. */
   file: string;
+  /** Where the command was typed, which is what paths in `set` and `grid` are relative to. */
+  folder: string;
   /** As typed: `STEP.SETTING=VALUE`, `STEP.SETTING=A,B` and `STEP`. */
   set: string[];
   grid: string[];
@@ -63,6 +68,7 @@ export interface Plan {
   variants: Variant[];
   /** `STEP.METRIC`. */
   rank?: string;
+  best?: 'lowest' | 'highest';
 }
 
 export interface Progress {
@@ -85,6 +91,8 @@ export interface StepState {
   artifact?: string;
   seconds: number;
   attempts: number;
+  /** The attempts that failed by themselves. Those cut short by a lost worker or a stop do not count against `retry`. */
+  failures?: number;
   metrics: Metrics;
   warnings: string[];
   progress?: Progress;
@@ -113,4 +121,18 @@ export interface Run {
   plan: Plan;
   states: StepState[];
   ranking?: RankedVariant[];
+}
+
+export function isDone(state: StepState): boolean {
+  return state.status === 'ran' || state.status === 'cached';
+}
+
+export function pendingState(reason?: string): StepState {
+  return { status: 'pending', reason, seconds: 0, attempts: 0, metrics: {}, warnings: [] };
+}
+
+/** How a REF names the step: with its variant, unless every variant shares it. */
+export function stepLabel(plan: Plan, index: number): string {
+  const { name, variants } = plan.steps[index];
+  return variants.length < plan.variants.length ? `${variants[0]}/${name}` : name;
 }

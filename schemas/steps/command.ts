@@ -16,6 +16,6 @@ export const command = defineStep({
       .union([z.string(), z.array(z.string())])
       .optional()
       .describe('What the program reads besides the files named in `run`: a path, a glob or a list.'),
-    params: z.json().default({}).describe('Any values, passed as JSON in PIPELINE_PARAMS.'),
+    params: z.unknown().default({}).describe('Any values, passed as JSON in PIPELINE_PARAMS.'),
   }),
 });

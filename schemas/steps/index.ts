@@ -10,7 +10,7 @@ import { spod } from './spod.ts';
 import { synchronize } from './synchronize.ts';
 import { trainVae } from './train-vae.ts';
 
-/** Every value of `uses`, in the order of a pipeline. Each has an activity file of the same name. */
+/** Every value of `uses`, in the order of a pipeline. All but `artifact` have an activity file. */
 export const stepTypes: Record<string, StepType> = {
   'ingest-piv': ingestPiv,
   'ingest-pressure': ingestPressure,

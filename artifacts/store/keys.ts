@@ -1,0 +1,31 @@
+import { tensorFlowVersion } from '../../runtime/versions.ts';
+import type { Recipe } from '../../schemas/result.ts';
+import type { Plan, Settings } from '../../schemas/run.ts';
+import { stepTypes } from '../../schemas/steps/index.ts';
+import { hashValue } from '../hash.ts';
+
+export function recipeOf(plan: Plan, index: number, inputs: Record<string, string>): Recipe {
+  const { uses, code, settings, files } = plan.steps[index];
+  const listed = Object.entries(files).map(([setting, list]) => [
+    setting,
+    plan.fileLists[list].map(({ name, sha256 }) => ({ path: name, sha256 })),
+  ]);
+  const tensorFlow = stepTypes[uses].tensorFlow && tensorFlowVersion();
+  return { uses, code, tensorFlow, settings, inputs, files: Object.fromEntries(listed) };
+}
+
+/** Left out on purpose, since they cannot change what the data means: names, paths, retries, queues and threads. */
+export function keyOf(recipe: Recipe): string {
+  const { uses, code, tensorFlow, inputs } = recipe;
+  // A command's program sees the names of its files, so for it they count.
+  const contents = Object.entries(recipe.files).map(([setting, files]) => [
+    setting,
+    uses === 'command' ? files : files.map(({ sha256 }) => sha256),
+  ]);
+  return hashValue([uses, code, tensorFlow, keyedSettings(recipe), inputs, Object.fromEntries(contents)]);
+}
+
+export function keyedSettings({ uses, settings }: Pick<Recipe, 'uses' | 'settings'>): Settings {
+  const paths = stepTypes[uses]?.fileSettings ?? [];
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !paths.includes(name)));
+}

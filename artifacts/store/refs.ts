@@ -1,0 +1,50 @@
+import { UsageError } from '../../schemas/errors.ts';
+import { isDone, type Plan } from '../../schemas/run.ts';
+import { suggest } from '../../schemas/suggest.ts';
+import { findRunId, readRun, requireRunId, type StoredRun } from './runs.ts';
+import type { Store } from './store.ts';
+import { findArtifact } from './stored-artifacts.ts';
+
+/** What a REF names. A step that has not finished has no artifact, and an artifact id names no step. */
+export interface Target {
+  artifact?: string;
+  step?: { run: StoredRun; index: number };
+}
+
+/** Reads `[RUN/][VARIANT/]STEP` or an artifact id. A variant's name may itself hold slashes. */
+export async function resolveRef(store: Store, ref: string): Promise<Target> {
+  const artifact = /^[0-9a-f]{6,64}$/.test(ref) ? await findArtifact(store, ref) : undefined;
+  if (artifact) return { artifact };
+  if (/^[0-9a-f]{12,64}$/.test(ref)) throw new UsageError(`There is no artifact ${ref} in ${store.location}.`);
+  const parts = ref.split('/');
+  const name = parts.pop() ?? '';
+  const named = parts.length > 0 ? await findRunId(store, parts[0]) : undefined;
+  const run = await readRun(store, named ?? (await requireRunId(store)));
+  const index = findStep(run.id, run.plan, name, parts.slice(named ? 1 : 0).join('/'));
+  return { artifact: isDone(run.states[index]) ? run.states[index].artifact : undefined, step: { run, index } };
+}
+
+export async function resolveArtifact(store: Store, ref: string): Promise<Target & { artifact: string }> {
+  const { artifact, step } = await resolveRef(store, ref);
+  if (artifact) return { artifact, step };
+  const status = step?.run.states[step.index].status;
+  throw new UsageError(`${ref} has no result in run ${step?.run.id}: the step is ${status}. See \`pipeline status\`.`);
+}
+
+function findStep(run: string, plan: Plan, name: string, variant: string): number {
+  const variants = plan.variants.map((each) => each.name);
+  if (variant && !variants.includes(variant)) {
+    const help = variants.length > 0 ? suggest(variant, variants) : '`pipeline runs` lists the runs.';
+    throw new UsageError(`"${variant}" is neither a run nor a variant of run ${run}. ${help}`);
+  }
+  const matches = [...plan.steps.keys()].filter(
+    (index) => plan.steps[index].name === name && (!variant || plan.steps[index].variants.includes(variant)),
+  );
+  if (matches.length === 1) return matches[0];
+  if (matches.length === 0) {
+    const names = [...new Set(plan.steps.map((step) => step.name))];
+    throw new UsageError(`Run ${run} has no step "${name}". ${suggest(name, names)}`);
+  }
+  const example = `${plan.steps[matches[0]].variants[0]}/${name}`;
+  throw new UsageError(`"${name}" differs between the variants of run ${run}. Name one, such as "${example}".`);
+}

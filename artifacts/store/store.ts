@@ -1,0 +1,38 @@
+import type { Manifest } from '../../schemas/artifacts/index.ts';
+
+export type Content = Manifest['files'][string];
+
+export interface Entry {
+  key: string;
+  bytes: number;
+  modifiedMs: number;
+}
+
+/** What a folder and a bucket have in common. Keys are paths with `/`. All else in the store is built on this. */
+export interface Store {
+  /** For messages: the folder or `s3://` address. */
+  location: string;
+  /** Holds this machine's scratch folders and remembered hashes. */
+  localFolder: string;
+  get(key: string): Promise<Buffer | undefined>;
+  stat(key: string): Promise<Entry | undefined>;
+  /** Readers see the old content or the new, never a part. */
+  put(key: string, content: Uint8Array | string): Promise<void>;
+  putFile(key: string, path: string): Promise<void>;
+  /** Writes only where nothing is, and says whether it did. */
+  create(key: string, content: string): Promise<boolean>;
+  remove(key: string): Promise<void>;
+  removeFolder(folder: string): Promise<void>;
+  /** The names directly in a folder. */
+  list(folder: string): Promise<string[]>;
+  /** Every file below a folder. */
+  walk(folder: string): Promise<Entry[]>;
+  /** Reads the whole file. */
+  hash(key: string): Promise<string>;
+  /** A quick look at whether a file is still what was written at `writtenMs`. */
+  seemsIntact(key: string, content: Content, writtenMs: number): Promise<boolean>;
+  /** Makes a sealed local folder appear under a key, its manifest last. The folder is used up. */
+  putArtifact(key: string, draft: string, files: Manifest['files']): Promise<void>;
+  /** Returns a local folder in which these keys can be read for as long as `scratch` exists. */
+  fetch(files: Record<string, Content>, scratch: string): Promise<string>;
+}

@@ -1,0 +1,32 @@
+import type { Metrics, Settings } from './run.ts';
+
+/** All that decides what a step makes. Its hash is the step's key. */
+export interface Recipe {
+  uses: string;
+  code: string;
+  tensorFlow?: string;
+  settings: Settings;
+  /** Artifact ids by port. */
+  inputs: Record<string, string>;
+  /** By setting. */
+  files: Record<string, { path: string; sha256: string }[]>;
+}
+
+/** One making of an artifact: the cache's entry for a key, and a node of the lineage. */
+export interface Result extends Recipe {
+  key: string;
+  artifact: string;
+  metrics: Metrics;
+  warnings: string[];
+  run: string;
+  step: string;
+  /** The step's index in that run's plan. */
+  index: number;
+  /** ISO 8601. */
+  endedAt: string;
+  seconds: number;
+  threads: number;
+  host: string;
+  device: string;
+  versions: Record<string, string>;
+}
