@@ -4,9 +4,9 @@ import { glob } from 'tinyglobby';
 import { hashValue } from '../artifacts/hash.ts';
 import { libraryVersions, nodeOptions } from './node-options.ts';
 
-/** For each step type and for the report: a hash of its code, all that it imports or starts, and its libraries. */
+/** For each step type, the report's findings and the workflow: a hash of its code, all that it imports or starts, and its libraries. */
 export async function hashCode(entries: string[]): Promise<Record<string, string>> {
-  const roots = (await glob(['activities/steps/*.ts', 'report/findings.ts'])).sort();
+  const roots = (await glob(['activities/steps/*.ts', 'report/findings.ts', 'workflows/workflow.ts'])).sort();
   const hashes = roots.map(async (root) => {
     const own = await reachableCode(root);
     const started = entries.filter((entry) => own.text.includes(`${basename(entry, '.entry.ts')}.js`)).sort();

@@ -1,0 +1,44 @@
+import { buildInfo } from '../../runtime/build-info.ts';
+import { describeFailure, type Failure, type FromChild, type Job, type JobContext, type ToChild } from './protocol.ts';
+
+const ALIVE_MS = 1000;
+
+let stop = new AbortController();
+let onSaved: (failure?: Failure) => void = () => {};
+
+// Read now, so that it describes the code in this process even if the package is replaced later.
+buildInfo();
+setInterval(() => send({ type: 'alive' }), ALIVE_MS);
+// A service manager signals every process of a worker, which must stay free to drain.
+process.on('SIGTERM', () => {});
+process.on('message', (message: ToChild) => {
+  if (message.type === 'abort') stop.abort();
+  else if (message.type === 'saved') onSaved(message.failure);
+  else void call(message.job, message.argument);
+});
+if (process.argv.includes('--tensorflow')) await import('../../runtime/tensorflow.ts');
+
+async function call(name: string, argument: unknown): Promise<void> {
+  stop = new AbortController();
+  const context: JobContext = {
+    signal: stop.signal,
+    log: (line) => send({ type: 'log', line }),
+    progress: (progress) => send({ type: 'progress', progress }),
+    saveCheckpoint: (path) =>
+      new Promise((resolve, reject) => {
+        onSaved = (failure) => (failure ? reject(new Error(failure.message)) : resolve());
+        send({ type: 'checkpoint', path });
+      }),
+  };
+  const outcome = await import(`../jobs/${name}.ts`)
+    .then((module: { default: Job<unknown> }) => module.default(argument, context))
+    .then(
+      (value) => ({ value }),
+      (error: unknown) => ({ failure: describeFailure(error) }),
+    );
+  send({ type: 'done', ...outcome, residentBytes: process.memoryUsage.rss() });
+}
+
+function send(message: FromChild): void {
+  process.send?.(message);
+}

@@ -1,0 +1,32 @@
+import { isDone, type RankedVariant, type Run, type Variant } from '../../schemas/run.ts';
+import { variantName } from '../../schemas/variant-name.ts';
+
+/** Variants that differ only in their seeds are one row. Those without the metric are left out. */
+export function rankVariants({ plan, states }: Run): RankedVariant[] | undefined {
+  if (plan.variants.length === 0) return undefined;
+  const [step, ...path] = plan.rank?.split('.') ?? [];
+  const groups = new Map<string, { settings: Variant['settings']; members: string[]; values: number[] }>();
+  for (const variant of plan.variants) {
+    const state = states[variant.steps[step]];
+    const value = state && isDone(state) ? state.metrics[path.join('.')] : undefined;
+    if (typeof value !== 'number') continue;
+    const seeds = Object.keys(variant.grid).filter((address) => address.endsWith('.seed'));
+    const unseeded = (settings: Variant['settings']): Variant['settings'] =>
+      Object.fromEntries(Object.entries(settings).filter(([address]) => !seeds.includes(address)));
+    const name = variantName(variant.named, unseeded(variant.grid)) || 'all seeds';
+    const group = groups.get(name) ?? { settings: unseeded(variant.settings), members: [], values: [] };
+    groups.set(name, group);
+    group.members.push(variant.name);
+    group.values.push(value);
+  }
+  const sign = plan.best === 'highest' ? -1 : 1;
+  return [...groups]
+    .map(([variant, { settings, members, values }]) => ({ variant, settings, ...meanAndSpread(values), members }))
+    .sort((a, b) => sign * (a.mean - b.mean));
+}
+
+function meanAndSpread(values: number[]): { mean: number; spread: number } {
+  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  return { mean, spread: Math.sqrt(squares / Math.max(1, values.length - 1)) };
+}

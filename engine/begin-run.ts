@@ -1,0 +1,60 @@
+import { closeRun } from '../activities/finish/close-run.ts';
+import { GC_LEASE } from '../artifacts/store/gc.ts';
+import { type Lease, removeDeadLeases, tryLease, withLease } from '../artifacts/store/lease.ts';
+import { prepareStore } from '../artifacts/store/open-store.ts';
+import { rememberKeys } from '../artifacts/store/reasons.ts';
+import { RememberedHashes } from '../artifacts/store/remembered-hashes.ts';
+import { newRunId, RUN_LEASE, readRun, readRunRecord, type StoredRun, saveRun } from '../artifacts/store/runs.ts';
+import { removeDeadScratch } from '../artifacts/store/scratch.ts';
+import type { Store } from '../artifacts/store/store.ts';
+import { UsageError } from '../schemas/errors.ts';
+import type { Plan } from '../schemas/run.ts';
+import { lookUp } from './plan/look-up.ts';
+import type { Site } from './site.ts';
+
+export interface BegunRun {
+  run: StoredRun;
+  lease: Lease;
+}
+
+/** Records a new run, or a further submission of an earlier one, with all that the cache has for it. */
+export async function beginRun({ store, config }: Site, plan: Plan, earlier?: StoredRun): Promise<BegunRun> {
+  const id = earlier?.id ?? newRunId();
+  const lease = await tryLease(store, RUN_LEASE + id);
+  if (!lease)
+    throw new UsageError(`Run ${id} is still running. See \`pipeline status\`, or stop it with \`pipeline cancel\`.`);
+  return withLease(store, GC_LEASE, async () => {
+    const run: StoredRun = {
+      id,
+      name: plan.name,
+      command: plan.request.command,
+      status: 'running',
+      startedAt: earlier?.startedAt ?? new Date().toISOString(),
+      submission: (earlier?.submission ?? 0) + 1,
+      cluster: Boolean(config.temporal?.address),
+      plan,
+      states: await lookUp(store, plan),
+    };
+    await saveRun(store, run, true);
+    return { run, lease };
+  });
+}
+
+/** Creates the store if need be, and keeps the hashes that planning found. */
+export async function readyStore(store: Store): Promise<void> {
+  await prepareStore(store);
+  RememberedHashes.in(store.localFolder).save();
+  await tidyUp(store);
+}
+
+/** Clears away what killed commands left, and closes their runs as interrupted. */
+async function tidyUp(store: Store): Promise<void> {
+  removeDeadScratch(store.localFolder);
+  await removeDeadLeases(store, async (name) => {
+    const record = name.startsWith(RUN_LEASE) ? await readRunRecord(store, name.slice(RUN_LEASE.length)) : undefined;
+    if (record?.status !== 'running' || record.cluster) return;
+    const closed = await closeRun(store, await readRun(store, record.id), [], 'interrupted');
+    await rememberKeys(store, closed);
+    await saveRun(store, closed);
+  });
+}

@@ -1,0 +1,74 @@
+import { statfsSync } from 'node:fs';
+import { availableParallelism, totalmem } from 'node:os';
+import type multiply from '../activities/jobs/multiply.ts';
+import { withLease } from '../artifacts/store/lease.ts';
+import { prepareStore } from '../artifacts/store/open-store.ts';
+import { withScratch } from '../artifacts/store/scratch.ts';
+import { buildInfo } from '../runtime/build-info.ts';
+import { ensureTensorFlow } from '../runtime/install-tensorflow.ts';
+import { runtimeFolder, TEMPORAL_CLI_VERSION } from '../runtime/versions.ts';
+import { explainFailure } from '../schemas/errors.ts';
+import type { Site } from './site.ts';
+import { connect } from './temporal/connect.ts';
+import { startServer } from './temporal/server.ts';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** Tries each part for real, and goes on after one that fails. */
+export async function checkMachine(site: Site): Promise<Check[]> {
+  const { versions, fingerprint } = buildInfo();
+  const machine = `Node ${process.versions.node}, ${availableParallelism()} cores, ${gigabytes(totalmem())} of memory`;
+  const checks = [
+    { name: 'LatentFlow', ok: true, detail: `${versions.latentflow} (code ${fingerprint}) on ${machine}` },
+  ];
+  for (const [name, check] of Object.entries({
+    Store: checkStore,
+    TensorFlow: checkTensorFlow,
+    Temporal: checkTemporal,
+  })) {
+    const outcome = await check(site).then(
+      (detail) => ({ ok: true, detail }),
+      (error: unknown) => ({ ok: false, detail: explainFailure(error) }),
+    );
+    checks.push({ name, ...outcome });
+  }
+  return checks;
+}
+
+async function checkStore({ store }: Site): Promise<string> {
+  await prepareStore(store);
+  await withLease(store, 'doctor', async () => {
+    if (await store.create('leases/doctor', 'second'))
+      throw new Error(`${store.location} ignores conditional writes, so steps may run twice.`);
+  });
+  const { bavail, bsize } = await withScratch(store.localFolder, async (scratch) => statfsSync(scratch));
+  return `${store.location} is writable, with ${gigabytes(bavail * bsize)} free on this machine`;
+}
+
+async function checkTensorFlow(site: Site): Promise<string> {
+  const { version, device } = await ensureTensorFlow(site.say);
+  const product = await (await site.getPool()).call<typeof multiply>('multiply', [6, 7], {
+    tensorFlow: true,
+    threads: 1,
+    log: site.say,
+  });
+  if (product !== 42) throw new Error(`It makes 6 × 7 = ${product}. Remove ${runtimeFolder()} to install it afresh.`);
+  return `${version} on the ${device.toUpperCase()}, in ${runtimeFolder()}`;
+}
+
+async function checkTemporal({ config, say }: Site): Promise<string> {
+  const server = config.temporal?.address ? undefined : await startServer(say);
+  try {
+    const { client, namespace } = await connect(server ?? config.temporal ?? {});
+    await client.workflowService.describeNamespace({ namespace });
+    return server ? `embedded, CLI ${TEMPORAL_CLI_VERSION}` : `${config.temporal?.address}, namespace ${namespace}`;
+  } finally {
+    server?.kill();
+  }
+}

@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { differences } from '../artifacts/store/differences.ts';
+import { recipeOf } from '../artifacts/store/keys.ts';
+import type { StoredRun } from '../artifacts/store/runs.ts';
+import { UsageError } from '../schemas/errors.ts';
+import { isDone, type Plan, stepLabel } from '../schemas/run.ts';
+import { makePlan } from './plan/make-plan.ts';
+import type { Site } from './site.ts';
+
+/** Plans a run again from the same request, with files and code as they are now, and says what has changed. */
+export async function planAgain({ store, say }: Site, { id, plan: before, states }: StoredRun): Promise<Plan> {
+  const { command, file } = before.request;
+  for (const { path, text } of before.specs) {
+    if (existsSync(path) && new TextDecoder().decode(readFileSync(path)) === text) continue;
+    const fault = existsSync(path) ? 'was edited after' : 'is no longer where it was when';
+    throw new UsageError(
+      `${path} ${fault} run ${id} began. Use \`pipeline ${command} ${file}\`, which reuses every finished step and checkpoint.`,
+    );
+  }
+  const plan = await makePlan(store, before.request);
+  for (const [index, step] of plan.steps.entries()) {
+    if (before.steps[index]?.name !== step.name) continue;
+    step.force = before.steps[index].force && !isDone(states[index]);
+    const changes = differences(recipeOf(before, index, {}), recipeOf(plan, index, {}));
+    if (changes.length > 0) say(`Changed since the run began, for ${stepLabel(plan, index)}: ${changes.join('; ')}`);
+  }
+  return plan;
+}

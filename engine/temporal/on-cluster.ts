@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { finishRun } from '../../activities/finish/finish-run.ts';
+import { prepareStore } from '../../artifacts/store/open-store.ts';
+import {
+  readRun,
+  readRunRecord,
+  readStopRequest,
+  requestStop,
+  type StoredRun,
+  type Submission,
+} from '../../artifacts/store/runs.ts';
+import { shareSources } from '../../artifacts/store/sources.ts';
+import type { Config } from '../../schemas/config.ts';
+import { messageOf } from '../../schemas/errors.ts';
+import { isDone } from '../../schemas/run.ts';
+import type { CarryOptions } from '../carry-out.ts';
+import type { Site } from '../site.ts';
+import { connect } from './connect.ts';
+import { missingWorkers } from './missing-workers.ts';
+import { CONTROL_QUEUE, scheduleOf, taskQueue, workflowId } from './schedule.ts';
+import { explainWorkflowFailure, submit } from './submit.ts';
+
+const WIDTH = 200;
+const POLL_MS = 500;
+const POLLS_PER_CHECK = 6;
+/** Time for workers to save checkpoints and write the report, after which the run is closed without them. */
+const STOP_MS = 45_000;
+
+/** Hands a run to the cluster's workers and follows it through the store. Nothing depends on the following. */
+export async function carryOutOnCluster(
+  site: Site,
+  run: StoredRun,
+  { signal, submitOnly }: CarryOptions,
+): Promise<void> {
+  const { store, say } = site;
+  const { client } = await connect(site.config.temporal ?? {});
+  const storeId = await prepareStore(store);
+  const lists = new Set(
+    run.plan.steps.flatMap(({ files }, index) => (isDone(run.states[index]) ? [] : Object.values(files))),
+  );
+  await shareSources(
+    store,
+    [...lists].flatMap((list) => run.plan.fileLists[list]),
+  );
+  const submitRest = async (): Promise<void> => {
+    const schedule = scheduleOf(await readRun(store, run.id), (queue) => taskQueue(storeId, queue), WIDTH);
+    await submit(client, run, taskQueue(storeId, CONTROL_QUEUE), schedule);
+  };
+  await submitRest();
+  let said = '';
+  for (let polls = 0; (await readRunRecord(store, run.id))?.status === 'running'; polls++) {
+    if (signal.aborted) return stopOnCluster(site, run, 'interrupted');
+    if (polls % POLLS_PER_CHECK === 0) {
+      const notice = await missingWorkers(client, storeId, await readRun(store, run.id)).catch(
+        () => 'Temporal does not answer. Waiting for it.',
+      );
+      if (notice && notice !== said) say(notice);
+      said = notice ?? '';
+      if (submitOnly) return;
+      const status = await workflowStatus(client, run).catch(() => 'RUNNING');
+      // A server without a database forgets its workflows when it restarts.
+      if (status === undefined) await submitRest();
+      else if (status === 'FAILED')
+        await client.workflow.getHandle(workflowId(run)).result().catch(explainWorkflowFailure);
+      else if (status === 'TERMINATED') return stopOnCluster(site, run, 'cancelled');
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+export async function stopOnCluster(site: Site, run: StoredRun, status: 'cancelled' | 'interrupted'): Promise<void> {
+  const { store } = site;
+  await requestStop(store, run, status);
+  const { client } = await connect(site.config.temporal ?? {});
+  const handle = client.workflow.getHandle(workflowId(run));
+  const isOpen = async (): Promise<boolean> => (await workflowStatus(client, run)) === 'RUNNING';
+  if (await isOpen()) await handle.cancel();
+  // Running steps see the request in the store. Once they have ended, no worker is needed to close the run.
+  const deadline = Date.now() + STOP_MS;
+  while (Date.now() < deadline && (await readRun(store, run.id)).states.some((state) => state.status === 'running'))
+    await sleep(POLL_MS);
+  if (await isOpen())
+    await handle.terminate(`${await readStopRequest(store, run)} from the command line`).catch(ignoreEnded);
+  const stopped = await readRun(store, run.id);
+  if (stopped.status === 'running') await finishRun(store, site.getPool, stopped, { otherwise: status });
+}
+
+export async function sayIfUnserved({ store, config, say }: Site, run: StoredRun): Promise<void> {
+  if (!config.temporal?.address) return;
+  const notice = await connect(config.temporal)
+    .then(async ({ client }) => missingWorkers(client, await prepareStore(store), run))
+    .catch(messageOf);
+  if (notice) say(notice);
+}
+
+/** A cluster that cannot be reached may well be at work. */
+export async function isOpenOnCluster(config: Config, run: Submission): Promise<boolean> {
+  try {
+    return (await workflowStatus((await connect(config.temporal ?? {})).client, run)) === 'RUNNING';
+  } catch {
+    return true;
+  }
+}
+
+async function workflowStatus(client: Client, run: Submission): Promise<string | undefined> {
+  return (await client.workflow.getHandle(workflowId(run)).describe().catch(ignoreEnded))?.status.name;
+}
+
+function ignoreEnded(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
+}
