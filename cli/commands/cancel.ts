@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { requireRunId } from '../../artifacts/store/runs.ts';
+import { cancelRun } from '../../engine/cancel.ts';
+import { currentRun } from '../../engine/current-status.ts';
+import { addCommand, type JsonOption, withSite } from '../action.ts';
+import { runDocument } from '../run-document.ts';
+import { print, printJson } from '../text.ts';
+
+export function addCancel(program: Command): void {
+  addCommand(
+    program,
+    'cancel [run]',
+    'stop a run, keeping its results and checkpoints (default: the latest)',
+    'pipeline cancel',
+  ).action((typed: string | undefined, { json }: JsonOption) =>
+    withSite(async (site) => {
+      const before = await currentRun(site, await requireRunId(site.store, typed));
+      if (before.status === 'running') await cancelRun(site, before);
+      const run = await currentRun(site, before.id);
+      if (json) printJson(await runDocument(site.store, run));
+      else if (run.status === 'cancelled') print(`Run ${run.id} is cancelled. Go on with: pipeline resume ${run.id}`);
+      else print(`Run ${run.id} had already ended: ${run.status}.`);
+    }),
+  );
+}

@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { lookUp } from '../engine/plan/look-up.ts';
+import { makePlan } from '../engine/plan/make-plan.ts';
+import { isDone, type Request } from '../schemas/run.ts';
+import { repeated, withSite } from './action.ts';
+import { type LaunchOptions, launch, withLaunchOptions } from './launch.ts';
+import { stepDocuments } from './run-document.ts';
+import { stepsText } from './run-text.ts';
+import { counted, print, printJson } from './text.ts';
+
+export interface RequestOptions extends LaunchOptions, Partial<Pick<Request, 'set' | 'grid' | 'force' | 'failFast'>> {
+  dryRun?: boolean;
+}
+
+export function withSetOption(command: Command): Command {
+  return command.option('--set <STEP.SETTING=VALUE>', 'change a setting; the value is YAML (repeatable)', repeated);
+}
+
+/** Gives `run` and `sweep` what they share. */
+export function withRequestAction(command: Command, kind: Request['command']): Command {
+  withSetOption(command)
+    .option('--dry-run', 'show what would run and why, and do nothing')
+    .option('--force <STEP>', 'run a step again although it is cached (repeatable)', repeated)
+    .option('--fail-fast', 'stop every step when one fails');
+  return withLaunchOptions(command).action((file: string, options: RequestOptions) =>
+    withSite(async (site) => {
+      const plan = await makePlan(site.store, requestOf(kind, file, options));
+      if (!options.dryRun) return launch(site, plan, options);
+      const states = await lookUp(site.store, plan);
+      const pending = states.filter((state) => !isDone(state)).length;
+      if (options.json)
+        printJson({ run: null, name: plan.name, status: 'dry-run', steps: stepDocuments({ plan, states }) });
+      else print(stepsText({ plan, states }), '', `${counted(pending, 'step')} would run, at most. Nothing was done.`);
+    }),
+  );
+}
+
+export function requestOf(command: Request['command'], file: string, options: RequestOptions): Request {
+  const { set = [], grid = [], force = [], failFast = false } = options;
+  return { command, file: resolve(file), folder: process.cwd(), set, grid, force, failFast };
+}
