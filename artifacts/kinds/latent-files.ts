@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { PodBasis } from '../../models/pod/basis.ts';
 import { outputResize } from '../../models/vae/convolutional-shape.ts';
 import { resizeMap, type Scaling } from '../../models/vae/resize-map.ts';
 import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
@@ -7,18 +8,31 @@ import { readArrays, writeArrays } from '../arrow-arrays.ts';
 import type { Artifact } from '../artifact.ts';
 import { readTable, writeTable } from '../parquet.ts';
 
+const BASIS = 'basis.arrow';
 const SCALING = 'scaling.arrow';
 const WEIGHTS = 'weights.arrow';
 const CURVE = 'curve.parquet';
 
 type Floats = Record<string, Float32Array>;
 
-/** Unlike `openLatent`, this works in a process without TensorFlow. */
+/** Loads TensorFlow only where the map is a POD basis. */
 export async function openLatentMap(artifact: Artifact<'latent'>): Promise<LinearMap> {
   const { meta } = artifact;
   const { layout } = meta;
-  if (layout.form !== 'convolutional') throw new Error(`Unknown latent space: ${layout.form}`);
-  return resizeMap(...outputResize({ ...meta, layout }), await readScaling(artifact));
+  if (layout.form === 'convolutional')
+    return resizeMap(...outputResize({ ...meta, layout }), await readScaling(artifact));
+  const { podMap } = await import('../../models/pod/projection.ts');
+  return podMap(await readBasis(artifact));
+}
+
+export function writeBasis(folder: string, { mean, shapes, deviations, grams }: PodBasis): Promise<void> {
+  const parts = { meanU: mean.u, meanV: mean.v, u: shapes.u, v: shapes.v, gramU: grams.u, gramV: grams.v };
+  return writeArrays(join(folder, BASIS), { ...parts, deviations });
+}
+
+export async function readBasis({ folder }: Artifact<'latent'>): Promise<PodBasis> {
+  const { meanU, meanV, u, v, gramU, gramV, deviations } = await readArrays<Floats>(join(folder, BASIS));
+  return { mean: { u: meanU, v: meanV }, shapes: { u, v }, deviations, grams: { u: gramU, v: gramV } };
 }
 
 export function writeScaling(folder: string, { mean, scale }: Scaling): Promise<void> {

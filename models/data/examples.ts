@@ -39,6 +39,23 @@ export async function* readExamples(data: ExampleSource, split: Split): AsyncGen
   }
 }
 
+/** Any run of the training examples, in the order of `readExamples`. */
+export async function readTraining(data: ExampleSource, start: number, count: number): Promise<Frames> {
+  const measured = data.splits.train.count;
+  if (!data.mirror || start + count <= measured) return data.read(start, count);
+  if (start >= measured) return mirrorFrames(await data.read(start - measured, count), data.grid.x.length, data.mirror);
+  const head = await readTraining(data, start, measured - start);
+  const tail = await readTraining(data, measured, start + count - measured);
+  return { u: joined(head.u, tail.u), v: joined(head.v, tail.v) };
+}
+
+export function joined(first: Float32Array, second: Float32Array): Float32Array {
+  const both = new Float32Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
+
 /** The pressure record up to the last training snapshot, which is all that anything may be fitted on. */
 export function trainingRecord({ record, positions, splits, channels }: Dataset): Samples {
   const samples = Math.min(record.samples, Math.round(positions[splits.train.count - 1]) + 1);

@@ -8,18 +8,20 @@ import { normalize } from './normalize.ts';
 import { pod } from './pod.ts';
 import { spod } from './spod.ts';
 import { synchronize } from './synchronize.ts';
+import { trainPod } from './train-pod.ts';
 import { trainVae } from './train-vae.ts';
 
 /** Every value of `uses`, in the order of a pipeline. All but `artifact` have an activity file. */
 export const stepTypes: Record<string, StepType> = {
   'ingest-piv': ingestPiv,
   'ingest-pressure': ingestPressure,
-  'train-vae': trainVae,
   normalize,
   compare,
   synchronize,
   pod,
   spod,
+  'train-vae': trainVae,
+  'train-pod': trainPod,
   command,
   artifact,
 };
