@@ -22,3 +22,8 @@ export function withName({ name }: Source, error: unknown): unknown {
 export function damaged(cause: string): InputError {
   return new InputError(`the file is truncated or damaged (${cause}). Copy or export it again.`);
 }
+
+export function onlyFile(setting: string, sources: Source[] = []): Source {
+  if (sources.length === 1) return sources[0];
+  throw new InputError(`\`${setting}\` matches ${sources.length} files, and takes one. Name it.`);
+}

@@ -1,21 +1,36 @@
 import { writeFrames, writeTimes } from '../../artifacts/kinds/flow.ts';
-import { readAllArrays } from '../../formats/arrays/open.ts';
-import type { Grid } from '../../schemas/artifacts/flow.ts';
+import { chooseTimes, evenTimes } from '../../formats/clock.ts';
+import { readSeries } from '../../formats/piv/series.ts';
+import type { Snapshot } from '../../formats/piv/snapshot.ts';
+import { readSnapshots } from '../../formats/piv/snapshots.ts';
+import { onlyFile } from '../../formats/source.ts';
+import { readTimes } from '../../formats/tables/times.ts';
 import type { ingestPiv } from '../../schemas/steps/ingest-piv.ts';
 import type { Activity } from '../activity.ts';
 
-const ingest: Activity<typeof ingestPiv> = async ({ settings, files, output }) => {
-  const { x, y, u, v, t: own } = await readAllArrays(files.files?.[0].path ?? '');
-  const grid: Grid = { x: [...x.values], y: [...y.values], lengthUnit: 'm', velocityUnit: 'm/s' };
-  const frames = await writeFrames(output, grid, [{ u: Float32Array.from(u.values), v: Float32Array.from(v.values) }]);
-  const { rateHz, startS = own?.values[0] ?? 0 } = settings;
-  const t = new Float64Array(frames).map(
-    (_, frame) => startS + (own && !rateHz ? own.values[frame] - own.values[0] : frame / (rateHz ?? 1)),
-  );
-  await writeTimes(output, t);
+const ingest: Activity<typeof ingestPiv> = async (context) => {
+  const { settings, files, output, scratch, threads, signal } = context;
+  const options = { ...settings, scratch, threads };
+  const sources = files.files ?? [];
+  const times = files.times && (await readTimes(onlyFile('times', files.times), options));
+  async function* snapshots(): AsyncGenerator<Snapshot> {
+    let done = 0;
+    for await (const snapshot of readSnapshots(sources, options)) {
+      signal.throwIfAborted();
+      if (++done <= sources.length) context.progress({ done, total: sources.length, unit: 'file' });
+      yield snapshot;
+    }
+  }
+  const series = await readSeries(snapshots, settings, (grid, frames) => writeFrames(output, grid, frames));
+  const { grid, frames, format, sums } = series;
+  const t = chooseTimes(frames, 'snapshots', { ...settings, times }, series.t);
+  await writeTimes(output, t ?? evenTimes(frames, 1, 0));
+  context.log(`Read ${frames} snapshots (${format}) in ${grid.lengthUnit} and ${grid.velocityUnit}${t ? `, from t = ${t[0]} s` : ''}.`);
+  for (const warning of series.warnings) context.warn(warning);
+  const [meanU, meanV, meanX, meanY] = [sums.u, sums.v, sums.x, sums.y].map((sum) => sum / sums.vectors);
   return {
-    meta: { grid, frames, timed: Boolean(own ?? rateHz), storage: 'frames' },
-    metrics: { frames, nx: grid.x.length, ny: grid.y.length },
+    meta: { grid, frames, timed: t !== undefined, storage: 'frames' },
+    metrics: { frames, nx: grid.x.length, ny: grid.y.length, validVectors: sums.vectors, meanU, meanV, meanX, meanY },
   };
 };
 

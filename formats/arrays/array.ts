@@ -26,20 +26,18 @@ export function sizeOf(shape: readonly number[]): number {
   return shape.reduce((product, length) => product * length, 1);
 }
 
-/** How far apart neighbours along each axis lie. */
-export function stridesOf({ shape, columnMajor }: Pick<StoredArray, 'shape' | 'columnMajor'>): number[] {
-  return shape.map((_, axis) => sizeOf(columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1)));
-}
-
 /** All values, with the last axis varying fastest. */
 export async function readWhole(array: StoredArray): Promise<Values> {
   const size = sizeOf(array.shape);
-  if (size > LIMITS.values) {
-    throw new InputError(`an array has ${size} values, and the limit is ${LIMITS.values}. Save a shorter record.`);
-  }
+  checkSize(size);
   let stored: Values = new Float32Array();
   if (size > 0) for await (const chunk of array.chunks(size)) stored = chunk;
   return array.columnMajor ? toRowMajor(stored, array.shape) : stored;
+}
+
+export function checkSize(values: number): void {
+  if (values <= LIMITS.values) return;
+  throw new InputError(`it has ${values} values to hold at once, and the limit is ${LIMITS.values}. Save a shorter record.`);
 }
 
 export function describeArrays(arrays: Map<string, StoredArray>): string {
@@ -47,13 +45,15 @@ export function describeArrays(arrays: Map<string, StoredArray>): string {
   return described.join(', ') || 'no numeric arrays';
 }
 
-function toRowMajor(stored: Values, shape: number[]): Values {
-  const strides = stridesOf({ shape, columnMajor: true });
+export function toRowMajor(stored: Values, shape: number[]): Values {
+  if (shape.length < 2) return stored;
+  const strides = shape.map((_, axis) => sizeOf(shape.slice(0, axis)));
   const values = stored.slice();
   let filled = 0;
-  const copy = (axis: number, from: number): void => {
-    if (axis === shape.length) values[filled++] = stored[from];
-    else for (let index = 0; index < shape[axis]; index++) copy(axis + 1, from + index * strides[axis]);
+  const copy = (axis: number, start: number): void => {
+    const [length, stride] = [shape[axis], strides[axis]];
+    if (axis < shape.length - 1) for (let index = 0; index < length; index++) copy(axis + 1, start + index * stride);
+    else for (let index = 0; index < length; index++) values[filled++] = stored[start + index * stride];
   };
   copy(0, 0);
   return values;

@@ -1,5 +1,5 @@
 import type { Values } from './array.ts';
-import type { ByteReader } from './byte-reader.ts';
+import { ByteReader } from './byte-reader.ts';
 
 /** NumPy's names: a kind and a size in bytes. */
 const VIEWS = {
@@ -32,14 +32,17 @@ export function bytesPerElement(type: ElementType): number {
   return VIEWS[type].BYTES_PER_ELEMENT;
 }
 
-/** Reads `total` elements, `count` at a time, and closes the reader. */
+/** `total` elements that start `start` bytes into a stream, `count` at a time. */
 export async function* readElements(
-  reader: ByteReader,
+  stream: AsyncIterable<Uint8Array>,
+  start: number,
   elements: Elements,
   total: number,
   count: number,
 ): AsyncGenerator<Values> {
+  const reader = new ByteReader(stream);
   try {
+    await reader.skip(start);
     for (let done = 0; done < total; done += count) {
       yield decodeElements(await reader.take(Math.min(count, total - done) * bytesPerElement(elements.type)), elements);
     }
@@ -56,7 +59,7 @@ export function decodeElements(bytes: Buffer, { type, bigEndian }: Elements): Va
   return type === 'f2' ? fromHalves(view as Uint16Array) : toValues(view);
 }
 
-export function toValues(view: ArrayLike<number> | BigInt64Array | BigUint64Array): Values {
+function toValues(view: ArrayLike<number> | BigInt64Array | BigUint64Array): Values {
   if (view instanceof Float32Array || view instanceof Float64Array) return view;
   if (view instanceof BigInt64Array || view instanceof BigUint64Array) return Float64Array.from(view, Number);
   return new Float64Array(view);

@@ -45,11 +45,7 @@ export async function readNpyHeader(
     return {
       shape,
       columnMajor: /'fortran_order':\s*True/.test(header),
-      async *chunks(count) {
-        const body = new ByteReader(open());
-        await body.skip(start);
-        yield* readElements(body, { type, bigEndian }, sizeOf(shape), count);
-      },
+      chunks: (count) => readElements(open(), start, { type, bigEndian }, sizeOf(shape), count),
     };
   } finally {
     await reader.close();

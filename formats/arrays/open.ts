@@ -1,32 +1,41 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { type Container, readWhole, type Values } from './array.ts';
+import { openHdf5 } from './hdf5.ts';
+import { openMat5 } from './mat5.ts';
 import { openNpy } from './npy.ts';
 import { openNpz } from './npz.ts';
 
-/** Tells formats by their first bytes. Gives nothing for a file that is none of them. */
-export async function openContainer(path: string): Promise<Container | undefined> {
-  const head = fileHead(path);
-  if (head.startsWith('\x93NUMPY')) return openNpy(path);
-  if (head.startsWith('PK\x03\x04')) return openNpz(path);
-  return undefined;
+type Opener = (path: string, scratch: string) => Promise<Container>;
+
+/** Tells the formats that hold arrays by a file's first bytes. */
+export function containerOpener(head: string): Opener | undefined {
+  if (head.startsWith('\x93NUMPY')) return openNpy;
+  if (head.startsWith('PK\x03\x04')) return openNpz;
+  // HDF5 may follow a block of the user's own, which is where MATLAB 7.3 puts its header.
+  if ([0, 512, 1024, 2048].some((start) => head.startsWith('\x89HDF', start))) {
+    return (path) => openHdf5(path, head.startsWith('MATLAB'));
+  }
+  const order = ['\0\x01IM', '\x01\0MI'].indexOf(head.slice(124, 128));
+  return order < 0 ? undefined : (path, scratch) => openMat5(path, order === 1, scratch);
 }
 
-/** Every numeric array of a file, whole and row by row. That of a `.npy` file is named `array`. */
-export async function readAllArrays(path: string): Promise<Record<string, { shape: number[]; values: Values }>> {
-  const container = await openContainer(path);
-  const all: Record<string, { shape: number[]; values: Values }> = {};
-  for (const [name, array] of container?.arrays ?? [])
-    all[name] = { shape: array.shape, values: await readWhole(array) };
-  container?.close();
-  return all;
-}
-
+/** A character per byte. */
 export function fileHead(path: string): string {
   const file = openSync(path, 'r');
   try {
-    const head = Buffer.alloc(1024);
+    const head = Buffer.alloc(4096);
     return head.toString('latin1', 0, readSync(file, head));
   } finally {
     closeSync(file);
   }
+}
+
+/** Every numeric array of a file, whole and row by row. That of a `.npy` file is named `array`. */
+export async function readAllArrays(path: string): Promise<Record<string, { shape: number[]; values: Values }>> {
+  const container = await containerOpener(fileHead(path))?.(path, tmpdir());
+  const all: Record<string, { shape: number[]; values: Values }> = {};
+  for (const [name, array] of container?.arrays ?? []) all[name] = { shape: array.shape, values: await readWhole(array) };
+  container?.close();
+  return all;
 }

@@ -1,0 +1,124 @@
+import type { Dataset, Group, Reference } from 'h5wasm/node';
+import { messageOf } from '../../schemas/errors.ts';
+import { loadH5wasm } from '../h5wasm.ts';
+import { LIMITS } from '../limits.ts';
+import { damaged } from '../source.ts';
+import { type Container, checkSize, type StoredArray, sizeOf, type Values } from './array.ts';
+import { decodeElements, type ElementType, isElementType } from './elements.ts';
+
+type H5 = Awaited<ReturnType<typeof loadH5wasm>>;
+
+/** HDF5's classes of type. Booleans are stored as an enumeration. */
+const [INTEGER, FLOAT, STRING, REFERENCE, ENUMERATION] = [0, 1, 3, 7, 8];
+const BLOCK_VALUES = { least: 1 << 18, most: 1 << 25 };
+/** Where MATLAB keeps the contents of cells and struct arrays. */
+const MATLAB_CELLS = '#refs#';
+
+/** MATLAB 7.3 files are HDF5 with each array's axes in reverse order. */
+export async function openHdf5(path: string, isMatlab: boolean): Promise<Container> {
+  const h5 = await loadH5wasm();
+  const file = guarded(() => new h5.File(path, 'r'));
+  const container: Container = {
+    format: isMatlab ? 'mat' : 'hdf5',
+    arrays: new Map(),
+    texts: new Map(),
+    close: () => void file.close(),
+  };
+  const cells = new Map<string, Dataset | Group>();
+  const seen = new Set<string>();
+  const visit = (name: string, node: Dataset | Group, depth: number): void => {
+    if (depth > LIMITS.nesting || seen.has(addressOf(node.create_reference()))) return;
+    const inside = (member: string | number): string => (name ? `${name}/${member}` : String(member));
+    if (node instanceof h5.Group) {
+      seen.add(addressOf(node.create_reference()));
+      for (const [key, child] of membersOf(h5, node)) if (!key.startsWith('#')) visit(inside(key), child, depth + 1);
+    } else if (node.metadata.type === REFERENCE) {
+      for (const [index, reference] of (node.value as Reference[]).entries()) {
+        const cell = cells.get(addressOf(reference));
+        if (cell) visit(inside(index + 1), cell, depth + 1);
+      }
+    } else addDataset(h5, container, name, node);
+  };
+  guarded(() => {
+    const referenced = isMatlab && file.keys().includes(MATLAB_CELLS) ? membersOf(h5, file.get(MATLAB_CELLS) as Group) : [];
+    for (const [, cell] of referenced) cells.set(addressOf(cell.create_reference()), cell);
+    for (const name of Object.keys(file.attrs)) container.texts.set(name, textAttribute(file, name) ?? '');
+    visit('', file, 0);
+  });
+  return container;
+}
+
+function addDataset(h5: H5, container: Container, name: string, dataset: Dataset): void {
+  const { type, size, signed, shape } = dataset.metadata;
+  if (!shape || 'MATLAB_empty' in dataset.attrs) return;
+  if (type === STRING || textAttribute(dataset, 'MATLAB_class') === 'char') {
+    if (sizeOf(shape) > 256) return;
+    const { value } = dataset;
+    container.texts.set(name, value instanceof Uint16Array ? String.fromCharCode(...value) : String(value));
+    return;
+  }
+  const element = `${type === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`;
+  if (![INTEGER, FLOAT, ENUMERATION].includes(type) || !isElementType(element)) return;
+  const columnMajor = container.format === 'mat';
+  const array: StoredArray = {
+    shape: columnMajor ? shape.toReversed() : shape,
+    columnMajor,
+    unit: textAttribute(dataset, 'units') ?? textAttribute(dataset, 'unit'),
+    chunks: (count) => chunksOf(h5, dataset, element, count),
+  };
+  container.arrays.set(name, array);
+}
+
+/** Reads whole storage chunks where memory allows, since the library would unpack one anew for each part of it. */
+async function* chunksOf(h5: H5, dataset: Dataset, type: ElementType, count: number): AsyncGenerator<Values> {
+  const { shape, chunks } = dataset.metadata;
+  const [length = 1, ...others] = shape ?? [];
+  const wanted = Math.min(BLOCK_VALUES.most, Math.max(BLOCK_VALUES.least, (chunks?.[0] ?? 1) * sizeOf(others)));
+  const steps = (Math.ceil(wanted / count) * count) / sizeOf(others);
+  for (let start = 0; start < length; start += steps) {
+    const block = decodeElements(readSteps(h5, dataset, start, Math.min(steps, length - start)), { type, bigEndian: false });
+    for (let done = 0; done < block.length; done += count) yield block.subarray(done, done + count);
+  }
+}
+
+/** The library's own `slice` has no half precision, so this takes the bytes, which it has made little-endian. */
+function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: number): Buffer {
+  const lengths = (dataset.shape ?? []).map((length, axis) => (axis === 0 ? steps : length));
+  checkSize(sizeOf(lengths));
+  const bytes = sizeOf(lengths) * dataset.metadata.size;
+  const pointer = Module._malloc(bytes) >>> 0;
+  if (pointer === 0) throw new Error(`HDF5 has no room for ${bytes} bytes`);
+  const perAxis = (value: (axis: number) => number) => (lengths.length ? lengths.map((_, axis) => BigInt(value(axis))) : null);
+  const [count, offset] = [perAxis((axis) => lengths[axis]), perAxis((axis) => (axis === 0 ? start : 0))];
+  try {
+    guarded(() => Module.get_dataset_data(dataset.file_id, dataset.path, count, offset, perAxis(() => 1), BigInt(pointer)));
+    return Buffer.from(Module.HEAPU8.slice(pointer, pointer + bytes).buffer);
+  } finally {
+    Module._free(pointer);
+  }
+}
+
+function membersOf(h5: H5, group: Group): [string, Dataset | Group][] {
+  return [...group.items()].filter(
+    (item): item is [string, Dataset | Group] => item[1] instanceof h5.Dataset || item[1] instanceof h5.Group,
+  );
+}
+
+function textAttribute(node: Dataset | Group, name: string): string | undefined {
+  const attribute = node.attrs[name];
+  return attribute?.metadata.type === STRING ? String(attribute.value) : undefined;
+}
+
+function addressOf(reference: Reference): string {
+  return reference.ref_data.join();
+}
+
+function guarded<Result>(call: () => Result): Result {
+  try {
+    return call();
+  } catch (error) {
+    // The library reports a whole stack, of which the last entry is the cause.
+    const causes = [...messageOf(error).matchAll(/\(\): (.*)/g)];
+    throw damaged(`HDF5 says: ${causes.at(-1)?.[1] ?? messageOf(error)}`);
+  }
+}

@@ -1,0 +1,68 @@
+import { statSync } from 'node:fs';
+import { InputError } from '../../schemas/errors.ts';
+import { containerOpener, fileHead } from '../arrays/open.ts';
+import { naming, type Source, withName } from '../source.ts';
+import { isTecplot, splitZones } from '../text/tecplot.ts';
+import { arraySnapshots } from './array-snapshots.ts';
+import { readOnThreads } from './reader-threads.ts';
+import type { ReadOptions, Snapshot } from './snapshot.ts';
+import { readTextSnapshot, type Spare, type TextPart } from './text-snapshot.ts';
+
+/** Less text than this is read before threads would have started. */
+const BYTES_WORTH_THREADS = 32 << 20;
+
+export interface SeriesOptions extends ReadOptions {
+  threads: number;
+  scratch: string;
+}
+
+/** Every snapshot of the files, in order. */
+export async function* readSnapshots(sources: Source[], { threads, scratch, variables, decimal }: SeriesOptions): AsyncGenerator<Snapshot> {
+  const options = { variables, decimal };
+  const head = fileHead(sources[0].path);
+  if (containerOpener(head)) {
+    for (const source of sources) yield* readArrays(source, options, scratch);
+    return;
+  }
+  if (head.includes('\0') && /\.(vc7|im7|imx|ims|vec|set)$/i.test(sources[0].name)) throw binaryDavis(sources[0]);
+  const parts = isTecplot(head) ? await zonesOf(sources) : sources;
+  const bytes = sources.length * statSync(sources[0].path).size;
+  if (threads > 1 && parts.length > 1 && bytes > BYTES_WORTH_THREADS) yield* readOnThreads(parts, options, threads);
+  else {
+    const spare: Spare = {};
+    for (const part of parts) yield await naming(part, () => readTextSnapshot(part, options, spare));
+  }
+}
+
+async function* readArrays(source: Source, options: ReadOptions, scratch: string): AsyncGenerator<Snapshot> {
+  try {
+    const open = containerOpener(fileHead(source.path));
+    if (!open) throw new InputError('it holds no arrays, as the first file does. Make `files` match one series only.');
+    const container = await open(source.path, scratch);
+    try {
+      yield* arraySnapshots(source.name, container, options, scratch);
+    } finally {
+      container.close();
+    }
+  } catch (error) {
+    throw withName(source, error);
+  }
+}
+
+/** If the first file has one zone, the others are not searched for more. A second zone in them is refused when met. */
+async function zonesOf(sources: Source[]): Promise<TextPart[]> {
+  const parts: TextPart[][] = [];
+  for (const source of sources) {
+    const zones = await splitZones(source.path, statSync(source.path).size);
+    if (!zones && parts.length === 0) return sources;
+    parts.push(zones?.map((ranges, zone) => ({ ...source, name: `${source.name} (zone ${zone + 1})`, ranges })) ?? [source]);
+  }
+  return parts.flat();
+}
+
+function binaryDavis({ name }: Source): InputError {
+  return new InputError(
+    `${name} is in DaVis's own binary format. In DaVis, select the vector set, choose Export and pick CSV, text ` +
+      '(.txt) or Tecplot (.dat). Then point `files` at the exported files.',
+  );
+}

@@ -1,0 +1,58 @@
+import { InputError } from '../../schemas/errors.ts';
+import { knownUnit, type Label, parseLabel } from '../labels.ts';
+import { parseNumber } from '../text/cells.ts';
+import type { Layout } from '../text/layout.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** What a table's header tells beyond the names of its columns, and the habits of the program that wrote it. */
+export interface Vendor extends Pick<Snapshot, 'format' | 'time' | 'omitsNodes' | 'imageAxes'> {
+  labels?: Label[];
+  /** How many rows there must be. */
+  points?: number;
+  zeroIsMasked?: boolean;
+}
+
+export function recogniseVendor({ preamble, labels, width, decimal }: Layout, isZone: boolean): Vendor {
+  const has = (pattern: RegExp): boolean => labels?.some(({ name }) => pattern.test(name)) ?? false;
+  const davis = /#DaVis\b(.*)/i.exec(preamble)?.[1];
+  if (davis !== undefined) return davisText(davis, width);
+  if (/DSExport|\*HEADER\*|DynamicStudio/i.test(preamble) || has(/^status$/)) {
+    const [, columns, rows] = /Width=(\d+)\W+Height=(\d+)/i.exec(preamble) ?? [];
+    const stamp = /TimeStamp\W+?([-+]?\d+([.,]\d+)?(e[-+]?\d+)?)/i.exec(preamble)?.[1];
+    const time = stamp === undefined ? undefined : (parseNumber(stamp, decimal) ?? Number(stamp.replace(',', '.')));
+    return { format: 'Dantec DynamicStudio', labels, time, points: rows ? Number(columns) * Number(rows) : undefined };
+  }
+  if (/PIVlab/i.test(preamble) || has(/^vectortype$/)) {
+    // Its Tecplot files have the units only in a comment.
+    const unit = (name: string) => new RegExp(`\\b${name} (\\[.*?\\])`).exec(preamble)?.[1];
+    const withUnits = labels?.map((label) => (/^[xyuv]$/.test(label.text) ? parseLabel(label.text, unit(label.text)) : label));
+    return { format: 'PIVlab', labels: withUnits, imageAxes: true };
+  }
+  if (has(/^chc$/)) return { format: 'TSI Insight', labels };
+  if (isZone) {
+    const isDavis = has(/^vx$/) && /ZONE\s+T\s*=\s*"Frame/i.test(preamble);
+    return { format: isDavis ? 'DaVis Tecplot' : 'Tecplot', labels, zeroIsMasked: isDavis && !has(/^isvalid$/) };
+  }
+  if (labels?.some(({ name, unit }) => unit && /^(average)?(velocityu|displacementu|vx)$/.test(name))) {
+    return { format: 'DaVis CSV', labels, omitsNodes: true, zeroIsMasked: !has(/^isvalid$/) };
+  }
+  return { format: has(/^(mask|flags)$/) ? 'OpenPIV' : 'x, y, u, v table', labels };
+}
+
+/**
+ * Versions 7 and 8 write `2D-vector 32 NY NX "position" "mm" "position" "mm" "velocity" "m/s"`, and version 10
+ * `2C vector field 4 NY NX "x [mm]";"y [mm]";"Vx [m/s]";"Vy [m/s]"`.
+ */
+function davisText(header: string, width: number): Vendor {
+  if (!/vector/i.test(header)) {
+    throw new InputError('it is a scalar image from DaVis, not a vector field. Export the vector result instead.');
+  }
+  const [, rows, columns] = /vector\D+\d+\s+(\d+)\s+(\d+)\s+"/i.exec(header) ?? [];
+  const texts = header.slice(header.indexOf('"')).split(/"+/).filter((text) => /\w/.test(text));
+  const units = texts.filter(knownUnit);
+  const names = width >= 6 && /3[DC]/i.test(header) ? ['x', 'y', 'z', 'u', 'v', 'w'] : ['x', 'y', 'u', 'v'];
+  const labels = /^x\b/i.test(texts[0]) && texts[0].includes('[')
+    ? texts.map((text) => parseLabel(text))
+    : names.map((name) => parseLabel(name, 'xyz'.includes(name) ? units[0] : units.at(-1)));
+  return { format: 'DaVis text', labels, zeroIsMasked: true, points: rows ? Number(rows) * Number(columns) : undefined };
+}

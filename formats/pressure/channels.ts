@@ -1,0 +1,73 @@
+import { InputError } from '../../schemas/errors.ts';
+import type { PressureSettings } from '../../schemas/steps/ingest-pressure.ts';
+import { PASCALS } from '../../schemas/units.ts';
+import { isCounterLabel, isTimeLabel, listLabels } from '../labels.ts';
+import { type Column, selectColumn, selectColumns, type Table } from '../tables/table.ts';
+
+/** What a record's columns are, by index. */
+export interface Channels {
+  taps: number[];
+  time?: number;
+  reference?: number;
+}
+
+export function chooseChannels(table: Table, settings: PressureSettings): Channels {
+  const { columns } = table;
+  const one = (key: 'timeColumn' | 'referenceColumn') =>
+    settings[key] === undefined ? undefined : selectColumn(columns, key, settings[key]);
+  const time = one('timeColumn') ?? [...columns.keys()].find((index) => columns[index].kind === 'number' && isTimeLabel(columns[index]));
+  const reference = one('referenceColumn');
+  const chosen = settings.columns === undefined ? usualTaps(table) : selectColumns(columns, 'columns', settings.columns);
+  const taps = chosen.filter((index) => index !== time && index !== reference);
+  const twice = taps.find((index, place) => taps.indexOf(index) !== place);
+  if (twice !== undefined) throw new InputError(`\`columns\` names "${columns[twice].text}" twice. Name each tap once.`);
+  if (taps.length === 0) throw new InputError(`it has no columns of taps among ${listLabels(columns)}. Set \`columns\`.`);
+  if (settings.columns === undefined && settings.unit !== 'none') checkAlike(taps.map((index) => columns[index]));
+  return { taps, time, reference };
+}
+
+/** What to multiply a column by to get Cp. */
+export function scaleOf(column: Column, { unit: given, densityKgM3, speedMs }: PressureSettings): number {
+  if (given === 'none') return 1;
+  const stated = statedUnit(column);
+  const unit = stated ?? given;
+  if (!unit) {
+    throw new InputError(
+      `it does not say what column "${column.text}" is in. Set \`unit\` to cp, to one of ${Object.keys(PASCALS).join(', ')}, ` +
+        'or to none for sensors of another kind.',
+    );
+  }
+  if (given && given !== unit) {
+    throw new InputError(`it says that "${column.text}" is in ${unit}, but \`unit\` is ${given}. Remove the setting.`);
+  }
+  if (unit === 'cp') return 1;
+  if (!densityKgM3 || !speedMs) {
+    throw new InputError(`it is in ${unit}. Set \`densityKgM3\` and \`speedMs\` to turn that into Cp, or \`unit: none\` to keep it.`);
+  }
+  return PASCALS[unit as keyof typeof PASCALS] / (0.5 * densityKgM3 * speedMs ** 2);
+}
+
+export function statedUnit({ name, unit }: Column): string | undefined {
+  if (unit) return unit === 'cp' || Object.hasOwn(PASCALS, unit) ? unit : undefined;
+  return /^cp(tap)?\d*$/.test(name) ? 'cp' : undefined;
+}
+
+/** A headed column that is empty is a dead tap. It stays, to be refused, since leaving it out would shift the others. */
+function usualTaps({ columns, hasHeader }: Table): number[] {
+  return [...columns.keys()].filter((index) => {
+    const column = columns[index];
+    const holdsValues = column.kind === 'number' || (column.kind === 'empty' && column.name !== '' && !/^(comment|note)/.test(column.name));
+    return holdsValues && !isTimeLabel(column) && !(hasHeader && isCounterLabel(column, index));
+  });
+}
+
+/** Loggers write temperatures and the tunnel's speed beside the taps. */
+function checkAlike(taps: Column[]): void {
+  const isOther = (column: Column): boolean =>
+    !statedUnit(column) && (column.unit !== undefined || taps.some(statedUnit) || /^(temp|t\d+$)/.test(column.name));
+  const others = taps.filter(isOther);
+  if (others.length === 0 || (others.length === taps.length && taps.every(({ unit }) => unit === taps[0].unit))) return;
+  throw new InputError(
+    `not all of its columns look like taps: it has ${listLabels(others)}. Set \`columns\` to the taps, such as 3-20 or "P*".`,
+  );
+}

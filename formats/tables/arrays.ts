@@ -1,0 +1,83 @@
+import { InputError } from '../../schemas/errors.ts';
+import { type Container, describeArrays, readWhole, type StoredArray, sizeOf } from '../arrays/array.ts';
+import { isTimeLabel, knownUnit, type Label, parseLabel } from '../labels.ts';
+import { type ColumnValues, gatherRows } from './memory.ts';
+import { type Column, numberedColumn, type Table } from './table.ts';
+
+export interface ArrayChoice {
+  variable?: string;
+  /** Which axis of a matrix counts the samples. */
+  timeAxis?: 'rows' | 'columns';
+  /** Read the vectors and pass over any matrix. */
+  oneColumn?: boolean;
+}
+
+type Named = [name: string, array: StoredArray];
+
+/** The table in a file of arrays: one matrix and the vectors as long as it, or else the longest vectors. */
+export async function arrayTable({ arrays }: Container, choice: ArrayChoice): Promise<Table> {
+  const main = chooseMain(arrays, choice);
+  const vectors = [...arrays].filter((named) => named !== main && rankOf(named) === 1);
+  const columns: (Column & ColumnValues)[] = [];
+  let rows = Math.max(0, ...vectors.map(([, { shape }]) => sizeOf(shape)));
+  if (main) {
+    const time = vectors.find((named) => isTimeLabel(labelOf(named)));
+    const [height = 1, width = 1] = main[1].shape.filter((length) => length !== 1);
+    const turned = isTurned(height, width, time && sizeOf(time[1].shape), choice);
+    const values = await readWhole(main[1]);
+    const { name, unit = name === 'cp' ? 'cp' : undefined } = labelOf(main);
+    rows = turned ? width : height;
+    for (let column = 0; column < (turned ? height : width); column++) {
+      const place = turned ? { offset: column * width, stride: 1 } : { offset: column, stride: width };
+      columns.push({ ...numberedColumn(column), unit, values, ...place });
+    }
+  }
+  for (const named of vectors.filter(([name, { shape }]) => sizeOf(shape) === rows && name !== main?.[0])) {
+    // Beside a matrix, a vector is no channel unless a setting names it.
+    const kind = main && !isTimeLabel(labelOf(named)) ? 'text' : 'number';
+    columns.push({ ...labelOf(named), kind, values: await readWhole(named[1]), offset: 0, stride: 1 });
+  }
+  if (rows === 0) throw new InputError(`it holds no table: ${describeArrays(arrays)}. Save a (sample, tap) array.`);
+  return {
+    columns,
+    hasHeader: !main,
+    read: async (wanted) => gatherRows(rows, wanted.map((column) => columns[column])),
+  };
+}
+
+function chooseMain(arrays: Container['arrays'], { variable, oneColumn }: ArrayChoice): Named | undefined {
+  const all = [...arrays];
+  if (variable !== undefined) {
+    const named = all.find(([name]) => `/${name}`.endsWith(`/${variable.replace(/^\//, '').replaceAll('.', '/')}`));
+    if (named && rankOf(named) <= 2) return named;
+    throw new InputError(`\`variable\` names "${variable}", which is no table here. It holds ${describeArrays(arrays)}.`);
+  }
+  if (all.length === 1 && rankOf(all[0]) <= 2) return all[0];
+  const matrices = oneColumn ? [] : all.filter((named) => rankOf(named) === 2);
+  const usual = matrices.filter((named) => /^(cp|p|pressures?)$/.test(labelOf(named).name));
+  if (matrices.length < 2 || usual.length === 1) return usual[0] ?? matrices[0];
+  throw new InputError(`it holds ${describeArrays(new Map(matrices))}. Set \`variable\` to the one that is the record.`);
+}
+
+/** Samples are rows unless the clock or the setting says otherwise. A record far wider than long is in doubt. */
+function isTurned(height: number, width: number, times: number | undefined, { timeAxis }: ArrayChoice): boolean {
+  if (timeAxis) return timeAxis === 'columns';
+  if (times === height || times === width) return times !== height;
+  if (times !== undefined) {
+    throw new InputError(`it has ${times} times for an array of ${height} × ${width}. Save one time for each sample.`);
+  }
+  if (width <= Math.max(128, 2 * height)) return false;
+  throw new InputError(
+    `its array of ${height} × ${width} has more columns than rows. ` +
+      'Set `timeAxis` to `columns` if each column is a sample, or to `rows` if each row is.',
+  );
+}
+
+function rankOf([, { shape }]: Named): number {
+  return shape.filter((length) => length !== 1).length;
+}
+
+function labelOf([path, { unit }]: Named): Label {
+  const label = parseLabel(path.slice(path.lastIndexOf('/') + 1));
+  return { ...label, unit: knownUnit(unit ?? '') ?? label.unit };
+}

@@ -1,0 +1,122 @@
+import { InputError } from '../../schemas/errors.ts';
+import type { Label } from '../labels.ts';
+import { type Decimal, isComment, isMissing, isNumber, type Separator, splitCells } from './cells.ts';
+import { chooseDecimal, isSplitNumber } from './decimal.ts';
+import { findLabels, isNumberedHeader } from './header.ts';
+import { type Line, linesOf } from './lines.ts';
+
+/** Where separators find equally many numbers, the earlier wins: `1,5;2,5` has two by commas too. */
+const SEPARATORS: Separator[] = [';', '\t', '|', ' ', ','];
+const SAMPLE_ROWS = 24;
+const SAMPLE_LINES = 2000;
+
+export type ColumnKind = 'number' | 'text' | 'empty';
+
+export interface Layout {
+  separator: Separator;
+  decimal: Decimal;
+  /** Cells in a row, and what the first rows hold in each. */
+  width: number;
+  kinds: ColumnKind[];
+  /** Absent for a table with no header. */
+  labels?: Label[];
+  /** The lines above the first row of numbers. */
+  preamble: string;
+  bodyStart: number;
+  /** Lines that may stand between rows. */
+  skipped?: RegExp;
+}
+
+export interface LayoutHints {
+  decimal?: Decimal;
+  /** Settles `0,25` as one number and not two. */
+  oneColumn?: boolean;
+}
+
+export interface Row extends Line {
+  cells: string[];
+  numbers: number;
+}
+
+/** Finds the separator, decimal mark, header and first row of a table from its first lines. */
+export function detectLayout(bytes: Buffer, hints: LayoutHints = {}): Layout {
+  if (bytes.subarray(0, 4096).includes(0)) {
+    throw new InputError('it is neither a known binary format nor UTF-8 text. Export or save it as CSV in UTF-8.');
+  }
+  const lines = sampleLines(bytes);
+  const readings = SEPARATORS.map((separator) => read(lines, separator));
+  let reading = readings.reduce((best, other) => (other.numbers > best.numbers ? other : best));
+  if (reading.numbers === 0) throw new InputError('it has no rows of numbers. Check the file, or export it again.');
+  if (reading.separator === ',' && isSplitNumber(bytes, divide(reading.rows), hints)) [reading] = readings;
+  const { separator } = reading;
+  const { above, body, typical } = divide(reading.rows);
+  const kinds = typical.cells.map((_, column) => kindOf(body.map(({ cells }) => cells[column] ?? '')));
+  const bodyStart = body[0].start;
+  return {
+    separator,
+    decimal: hints.decimal ?? chooseDecimal(bytes, body, separator),
+    width: kinds.length,
+    kinds,
+    labels: findLabels(bytes, above, typical, kinds, separator),
+    preamble: bytes.toString('utf8', 0, bodyStart),
+    bodyStart,
+  };
+}
+
+function sampleLines(bytes: Buffer): Line[] {
+  const lines: Line[] = [];
+  let rows = 0;
+  for (const line of linesOf(bytes)) {
+    if (/[^\s,;|"]/.test(line.text)) lines.push(line);
+    if (/^[\s,;"]*[-+−.]?\d/.test(line.text)) rows++;
+    if (rows === SAMPLE_ROWS || lines.length === SAMPLE_LINES) break;
+  }
+  return lines;
+}
+
+function read(lines: Line[], separator: Separator): { separator: Separator; rows: Row[]; numbers: number } {
+  const rows = lines.map((line) => {
+    const cells = splitCells(line.text, separator);
+    return { ...line, cells, numbers: isComment(line.text) ? 0 : cells.filter(isNumber).length };
+  });
+  return { separator, rows, numbers: mostCommon(rows).numbers };
+}
+
+/** The rows of one width and with text in the same places that hold the most numbers together. */
+function mostCommon(rows: Row[]): { members: Row[]; numbers: number } {
+  const groups = new Map<string, { members: Row[]; numbers: number }>();
+  let best = { members: [] as Row[], numbers: 0 };
+  for (const row of rows.filter(({ numbers }) => numbers > 0)) {
+    const shape = row.cells.map((cell) => (isNumber(cell) || isMissing(cell) ? 'n' : 't')).join('');
+    const group = groups.get(shape) ?? { members: [], numbers: 0 };
+    groups.set(shape, group);
+    group.members.push(row);
+    // A title may name a number or two, and counts for less the more words it has.
+    group.numbers += row.numbers ** 2 / (row.numbers + shape.split('t').length - 1);
+    if (group.numbers >= best.numbers) best = group;
+  }
+  return best;
+}
+
+/** A faulty first row belongs to the body, where it is refused, and must not pass for a title. */
+function divide(rows: Row[]): { above: Row[]; body: Row[]; typical: Row } {
+  const { members } = mostCommon(rows);
+  const typical = members.reduce((fullest, row) => (row.numbers >= fullest.numbers ? row : fullest));
+  const isRow = ({ text, cells, numbers }: Row): boolean =>
+    numbers > typical.numbers / 2 ||
+    (cells.length === typical.cells.length && !isComment(text) && (isNumber(cells[0]) || cells.every(isBlankValue)));
+  let first = rows.indexOf(members[0]);
+  while (first > 0 && isRow(rows[first - 1])) first--;
+  if (isNumberedHeader(rows[first], rows.slice(first + 1))) first++;
+  return { above: rows.slice(0, first), body: rows.slice(first).filter(({ text }) => !isComment(text)), typical };
+}
+
+function isBlankValue(cell: string): boolean {
+  return isMissing(cell) && !cell.startsWith('--') && cell !== '-';
+}
+
+function kindOf(cells: string[]): ColumnKind {
+  const filled = cells.filter(Boolean);
+  if (filled.length === 0) return 'empty';
+  return 2 * filled.filter((cell) => isNumber(cell) || isMissing(cell)).length >= filled.length ? 'number' : 'text';
+}

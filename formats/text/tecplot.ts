@@ -1,0 +1,87 @@
+import { InputError } from '../../schemas/errors.ts';
+import { fileRange } from '../arrays/byte-reader.ts';
+import { parseLabel } from '../labels.ts';
+import { damaged } from '../source.ts';
+import { detectLayout, type Layout, type LayoutHints } from './layout.ts';
+import { type ByteRange, LF, linesOf } from './lines.ts';
+import { scanRows } from './scanner.ts';
+
+const VARIABLES = /\bVARIABLES\s*=(.*?)(?=\b(ZONE|DATASETAUXDATA|TITLE|FILETYPE)\b|$)/is;
+
+export interface Zone {
+  layout: Layout;
+  /** I × J × K, where the header gives them. */
+  points?: number;
+  time?: number;
+  read(columns: number[], spare?: ArrayBufferLike): Float64Array;
+}
+
+export function isTecplot(head: string): boolean {
+  return /(^|[\s"])VARIABLES\s*=/i.test(head);
+}
+
+/** One ordered zone of Tecplot's text format, in POINT or BLOCK order. TSI's `.vec` and `.v3d` files are such. */
+export function openZone(bytes: Buffer, hints: LayoutHints): Zone {
+  const bodyStart = [...headerLines(bytes)].at(-1) ?? 0;
+  const preamble = bytes.toString('utf8', 0, bodyStart);
+  const keywords = preamble.replace(/^\s*#.*$/gm, '').replace(/\b(T|TITLE)\s*=\s*"[^"]*"/gi, '');
+  const list = VARIABLES.exec(keywords)?.[1] ?? '';
+  const names = list.match(/"[^"]*"|'[^']*'|[^\s,;]+(\s*[[(][^\])]*[\])])?/g) ?? [];
+  const labels = names.map((name) => parseLabel(name.replace(/^["']|["']$/g, '').trim()));
+  const setting = (key: string) => new RegExp(`\\b${key}\\s*=\\s*"?([^\\s,;"]+)`, 'i').exec(keywords.replace(list, ''))?.[1];
+  if (/VARSHARELIST|CELLCENTERED|ZONETYPE\s*=\s*FE|\b(ET?|F)\s*=\s*(FE|TRI|QUAD)/i.test(keywords)) {
+    throw new InputError('its zone has elements, cell-centred or shared variables. Export ordered zones in POINT format.');
+  }
+  const points = setting('I') ? Number(setting('I')) * Number(setting('J') ?? 1) * Number(setting('K') ?? 1) : undefined;
+  const stamp = setting('SOLUTIONTIME') ?? setting('TimeStamp');
+  const zone = { points, time: stamp === undefined ? undefined : Number(stamp) };
+  const rows = { ...detectLayout(bytes.subarray(bodyStart), hints), labels, preamble, bodyStart };
+  const inBlocks = /^BLOCK$/i.test(setting('F') ?? setting('DATAPACKING') ?? '');
+  if (!inBlocks && rows.kinds.findLastIndex((kind) => kind !== 'empty') + 1 === labels.length) {
+    return { ...zone, layout: rows, read: (columns, spare) => scanRows(bytes, rows, columns, { spare }) };
+  }
+  const layout: Layout = { ...rows, width: labels.length, kinds: labels.map(() => 'number') };
+  return { ...zone, layout, read: (columns) => readFreeForm(bytes, layout, columns, inBlocks) };
+}
+
+/** For a file of several zones, the bytes of each, with the file's header before them. */
+export async function splitZones(path: string, size: number): Promise<ByteRange[][] | undefined> {
+  const starts: number[] = [];
+  let [text, end] = ['', 0];
+  for await (const chunk of fileRange(path, 0, size)) {
+    text = text.slice(-32) + chunk.toString('latin1');
+    end += chunk.length;
+    for (const { index } of text.matchAll(/[\r\n][ \t]{0,16}ZONE\s/gi)) {
+      const start = end - text.length + index + 1;
+      if (start > (starts.at(-1) ?? 0)) starts.push(start);
+    }
+  }
+  if (starts.length < 2) return undefined;
+  return starts.map((start, zone) => [
+    [0, starts[0]],
+    [start, starts[zone + 1] ?? size],
+  ]);
+}
+
+/** Where each line of the header ends. */
+function* headerLines(bytes: Buffer): Generator<number> {
+  for (const { text, next } of linesOf(bytes)) {
+    if (/^\s*"?([-+]?[.,]?\d|nan\b)/i.test(text)) return;
+    yield next;
+  }
+}
+
+/** Line ends mean nothing here, so every gap becomes one and the body is read as a single column. */
+function readFreeForm(bytes: Buffer, layout: Layout, columns: number[], inBlocks: boolean): Float64Array {
+  const gaps = Buffer.from(layout.decimal === ',' ? ' \t' : ' \t,');
+  for (let at = layout.bodyStart; at < bytes.length; at++) {
+    if (bytes[at] === gaps[0] || bytes[at] === gaps[1] || bytes[at] === gaps[2]) bytes[at] = LF;
+  }
+  const all = scanRows(bytes, { ...layout, separator: ' ', width: 1, kinds: ['number'], labels: undefined }, [0]);
+  const points = all.length / layout.width;
+  if (!Number.isInteger(points)) throw damaged(`${all.length} numbers do not fill ${layout.width} variables`);
+  return new Float64Array(points * columns.length).map((_, index) => {
+    const [point, column] = [Math.floor(index / columns.length), columns[index % columns.length]];
+    return all[inBlocks ? column * points + point : point * layout.width + column];
+  });
+}
