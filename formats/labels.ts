@@ -60,7 +60,9 @@ export function isTimeLabel({ name }: Label): boolean {
 
 /** Pandas leaves the heading of its index empty, and names it `Unnamed: 0` when it is read again. */
 export function isCounterLabel({ name }: Label, column: number): boolean {
-  return name === '' ? column === 0 : /^(index|unnamed0|no|nr|(frame|sample|scan|row)(no|number|index)?|count(er)?)$/.test(name);
+  return name === ''
+    ? column === 0
+    : /^(index|unnamed0|no|nr|(frame|sample|scan|row)(no|number|index)?|count(er)?)$/.test(name);
 }
 
 export function listLabels(labels: readonly Label[]): string {

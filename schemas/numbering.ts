@@ -29,9 +29,14 @@ function checkSeries(names: string[]): void {
   const faults = numbers[0].map((_, place) => {
     const steps = numbers.slice(1).map((own, file) => own[place] - numbers[file][place]);
     // Every nth file is an even series too, but two files do not show that it was meant.
-    const usual = steps.length === 1 ? Math.sign(steps[0]) : steps.toSorted((a, b) => Math.abs(a) - Math.abs(b)).find(Boolean);
+    const usual =
+      steps.length === 1 ? Math.sign(steps[0]) : steps.toSorted((a, b) => Math.abs(a) - Math.abs(b)).find(Boolean);
     const uneven = [...steps.keys()].filter((file) => !usual || steps[file] !== usual);
-    return { count: uneven.length - (usual ? 0.5 : 0), file: uneven[0], step: steps[uneven[0]] * Math.sign(usual ?? 0) };
+    return {
+      count: uneven.length - (usual ? 0.5 : 0),
+      file: uneven[0],
+      step: steps[uneven[0]] * Math.sign(usual ?? 0),
+    };
   });
   const [fault] = faults.sort((a, b) => a.count - b.count);
   if (fault?.file === undefined) return;
@@ -42,6 +47,7 @@ function checkSeries(names: string[]): void {
         `pressure. Restore the missing files, ${TIMES_ADVICE}.`,
     );
   }
-  const cause = fault.step === 0 ? `${before} and ${after} have the same number` : `The numbering starts again at ${after}`;
+  const cause =
+    fault.step === 0 ? `${before} and ${after} have the same number` : `The numbering starts again at ${after}`;
   throw new InputError(`${cause}, so the files are not one series. Make \`files\` match one series, ${TIMES_ADVICE}.`);
 }

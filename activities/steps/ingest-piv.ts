@@ -25,7 +25,9 @@ const ingest: Activity<typeof ingestPiv> = async (context) => {
   const { grid, frames, format, sums } = series;
   const t = chooseTimes(frames, 'snapshots', { ...settings, times }, series.t);
   await writeTimes(output, t ?? evenTimes(frames, 1, 0));
-  context.log(`Read ${frames} snapshots (${format}) in ${grid.lengthUnit} and ${grid.velocityUnit}${t ? `, from t = ${t[0]} s` : ''}.`);
+  context.log(
+    `Read ${frames} snapshots (${format}) in ${grid.lengthUnit} and ${grid.velocityUnit}${t ? `, from t = ${t[0]} s` : ''}.`,
+  );
   for (const warning of series.warnings) context.warn(warning);
   const [meanU, meanV, meanX, meanY] = [sums.u, sums.v, sums.x, sums.y].map((sum) => sum / sums.vectors);
   return {

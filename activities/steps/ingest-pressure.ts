@@ -17,7 +17,8 @@ const LARGEST_CP = 15;
 
 const ingest: Activity<typeof ingestPressure> = async (context) => {
   const { settings, files, output, scratch } = context;
-  const times = files.times && (await readTimes(onlyFile('times', files.times), { decimal: settings.decimal, scratch }));
+  const times =
+    files.times && (await readTimes(onlyFile('times', files.times), { decimal: settings.decimal, scratch }));
   const record = await readRecord(onlyFile('file', files.file), settings, scratch, times);
   const { cp, t, channels, rateHz } = record;
   if (files.tubing) await removeTubing(record, context);
@@ -29,7 +30,9 @@ const ingest: Activity<typeof ingestPressure> = async (context) => {
   const mean = meanOf(cp);
   const metrics: Metrics = { samples: t.length, taps: channels.length, mean, ...(rateHz && { rateHz }) };
   if (unit === 'cp' && Math.abs(mean) > LARGEST_CP) {
-    context.warn(`Cp averages ${mean.toPrecision(3)}. Check \`unit\` and \`columns\`, and for absolute pressures set \`referenceColumn\`.`);
+    context.warn(
+      `Cp averages ${mean.toPrecision(3)}. Check \`unit\` and \`columns\`, and for absolute pressures set \`referenceColumn\`.`,
+    );
   }
   if (unit === 'cp' && taps && referenceLengthM) {
     const forces = forceCoefficients(cp, taps, referenceLengthM);
@@ -41,7 +44,10 @@ const ingest: Activity<typeof ingestPressure> = async (context) => {
 
 export default ingest;
 
-async function removeTubing({ cp, channels, rateHz }: PressureRecord, context: StepContext<typeof ingestPressure>): Promise<void> {
+async function removeTubing(
+  { cp, channels, rateHz }: PressureRecord,
+  context: StepContext<typeof ingestPressure>,
+): Promise<void> {
   const { settings, files, scratch } = context;
   if (!rateHz) throw new InputError('The tubing correction needs the rate of the samples. Set `rateHz`.');
   const response = await readTubing(onlyFile('tubing', files.tubing), { decimal: settings.decimal, scratch });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { writeParquet } from '../../formats/out/parquet.ts';
 import type { PressureMeta } from '../../schemas/artifacts/pressure.ts';
 import { readArrays, writeArrays } from '../arrow-arrays.ts';
 import { readRows, writeRows } from '../arrow-rows.ts';
@@ -6,6 +7,8 @@ import type { Artifact } from '../artifact.ts';
 
 const SAMPLES = 'cp.arrow';
 const TIMES = 'times.arrow';
+const FORCES = 'forces.parquet';
+const FORCE_ROWS = 1 << 16;
 
 export interface Pressure extends PressureMeta {
   /** (sample, channel), all finite. */
@@ -24,4 +27,19 @@ export async function writePressure(folder: string, { cp, t, ...meta }: Pressure
   await writeRows(join(folder, SAMPLES), { cp: meta.channels.length }, [{ cp }]);
   await writeArrays(join(folder, TIMES), { t });
   return meta;
+}
+
+/** Cl and Cd at each sample, for a user's own scripts. */
+export function writeForces(
+  folder: string,
+  t: Float64Array,
+  { cl, cd }: Record<'cl' | 'cd', Float64Array>,
+): Promise<void> {
+  function* batches(): Generator<number[][]> {
+    for (let first = 0; first < t.length; first += FORCE_ROWS) {
+      yield Array.from(t.subarray(first, first + FORCE_ROWS), (time, row) => [time, cl[first + row], cd[first + row]]);
+    }
+  }
+  const columns = ['t', 'cl', 'cd'].map((name) => ({ name, type: 'DOUBLE' as const }));
+  return writeParquet(join(folder, FORCES), columns, batches());
 }

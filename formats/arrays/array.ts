@@ -37,7 +37,9 @@ export async function readWhole(array: StoredArray): Promise<Values> {
 
 export function checkSize(values: number): void {
   if (values <= LIMITS.values) return;
-  throw new InputError(`it has ${values} values to hold at once, and the limit is ${LIMITS.values}. Save a shorter record.`);
+  throw new InputError(
+    `it has ${values} values to hold at once, and the limit is ${LIMITS.values}. Save a shorter record.`,
+  );
 }
 
 export function describeArrays(arrays: Map<string, StoredArray>): string {

@@ -40,7 +40,8 @@ export async function openHdf5(path: string, isMatlab: boolean): Promise<Contain
     } else addDataset(h5, container, name, node);
   };
   guarded(() => {
-    const referenced = isMatlab && file.keys().includes(MATLAB_CELLS) ? membersOf(h5, file.get(MATLAB_CELLS) as Group) : [];
+    const referenced =
+      isMatlab && file.keys().includes(MATLAB_CELLS) ? membersOf(h5, file.get(MATLAB_CELLS) as Group) : [];
     for (const [, cell] of referenced) cells.set(addressOf(cell.create_reference()), cell);
     for (const name of Object.keys(file.attrs)) container.texts.set(name, textAttribute(file, name) ?? '');
     visit('', file, 0);
@@ -76,7 +77,10 @@ async function* chunksOf(h5: H5, dataset: Dataset, type: ElementType, count: num
   const wanted = Math.min(BLOCK_VALUES.most, Math.max(BLOCK_VALUES.least, (chunks?.[0] ?? 1) * sizeOf(others)));
   const steps = (Math.ceil(wanted / count) * count) / sizeOf(others);
   for (let start = 0; start < length; start += steps) {
-    const block = decodeElements(readSteps(h5, dataset, start, Math.min(steps, length - start)), { type, bigEndian: false });
+    const block = decodeElements(readSteps(h5, dataset, start, Math.min(steps, length - start)), {
+      type,
+      bigEndian: false,
+    });
     for (let done = 0; done < block.length; done += count) yield block.subarray(done, done + count);
   }
 }
@@ -88,10 +92,20 @@ function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: numbe
   const bytes = sizeOf(lengths) * dataset.metadata.size;
   const pointer = Module._malloc(bytes) >>> 0;
   if (pointer === 0) throw new Error(`HDF5 has no room for ${bytes} bytes`);
-  const perAxis = (value: (axis: number) => number) => (lengths.length ? lengths.map((_, axis) => BigInt(value(axis))) : null);
+  const perAxis = (value: (axis: number) => number) =>
+    lengths.length ? lengths.map((_, axis) => BigInt(value(axis))) : null;
   const [count, offset] = [perAxis((axis) => lengths[axis]), perAxis((axis) => (axis === 0 ? start : 0))];
   try {
-    guarded(() => Module.get_dataset_data(dataset.file_id, dataset.path, count, offset, perAxis(() => 1), BigInt(pointer)));
+    guarded(() =>
+      Module.get_dataset_data(
+        dataset.file_id,
+        dataset.path,
+        count,
+        offset,
+        perAxis(() => 1),
+        BigInt(pointer),
+      ),
+    );
     return Buffer.from(Module.HEAPU8.slice(pointer, pointer + bytes).buffer);
   } finally {
     Module._free(pointer);
@@ -99,9 +113,10 @@ function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: numbe
 }
 
 function membersOf(h5: H5, group: Group): [string, Dataset | Group][] {
-  return [...group.items()].filter(
-    (item): item is [string, Dataset | Group] => item[1] instanceof h5.Dataset || item[1] instanceof h5.Group,
-  );
+  return group.keys().flatMap((key): [string, Dataset | Group][] => {
+    const member = group.get(key);
+    return member instanceof h5.Dataset || member instanceof h5.Group ? [[key, member]] : [];
+  });
 }
 
 function textAttribute(node: Dataset | Group, name: string): string | undefined {

@@ -66,7 +66,8 @@ function addMatrix(container: Container, matrix: Element, depth: number, givenNa
   } else if (kind === CHARACTERS && sizeOf(shape) <= 256) container.texts.set(name, textOf(contents[0]));
   else if (kind >= FIRST_NUMERIC && sizeOf(shape) > 0 && name) {
     const [data] = contents;
-    if (data.bytes !== sizeOf(shape) * bytesPerElement(typeOf(data))) throw damaged(`${name} is not of its stated size`);
+    if (data.bytes !== sizeOf(shape) * bytesPerElement(typeOf(data)))
+      throw damaged(`${name} is not of its stated size`);
     container.arrays.set(name, { shape, columnMajor: true, chunks: (count) => chunksOf(data, count) });
   }
 }
@@ -76,7 +77,10 @@ function* partsOf(parent: Element): Generator<Element> {
   for (let at = parent.start; at + 8 <= end; ) {
     const [first, second] = valuesOf({ ...parent, type: 6, start: at, bytes: 8 });
     // Up to four bytes of data share their tag's first word with its type.
-    const part = first >>> 16 ? { type: first & 0xffff, start: at + 4, bytes: first >>> 16 } : { type: first, start: at + 8, bytes: second };
+    const part =
+      first >>> 16
+        ? { type: first & 0xffff, start: at + 4, bytes: first >>> 16 }
+        : { type: first, start: at + 8, bytes: second };
     if (part.start + part.bytes > end) throw damaged('it ends inside a variable');
     yield { ...parent, ...part };
     const length = part.start + part.bytes - at;
@@ -86,13 +90,16 @@ function* partsOf(parent: Element): Generator<Element> {
 
 async function unpack(path: string, element: Element, into: number): Promise<Element> {
   const start = fstatSync(into).size;
-  const reader = new ByteReader(fileRange(path, element.start, element.bytes, createInflate({ chunkSize: CHUNK_BYTES })));
+  const reader = new ByteReader(
+    fileRange(path, element.start, element.bytes, createInflate({ chunkSize: CHUNK_BYTES })),
+  );
   try {
     const tag = await reader.take(8);
     const bytes = 8 + (element.bigEndian ? tag.readUInt32BE(4) : tag.readUInt32LE(4));
     checkExpansion(element.bytes, bytes);
     writeFileSync(into, tag);
-    while (reader.position < bytes) writeFileSync(into, await reader.take(Math.min(CHUNK_BYTES, bytes - reader.position)));
+    while (reader.position < bytes)
+      writeFileSync(into, await reader.take(Math.min(CHUNK_BYTES, bytes - reader.position)));
     return { ...element, file: into, start, bytes };
   } finally {
     await reader.close();

@@ -35,7 +35,8 @@ export function fileHead(path: string): string {
 export async function readAllArrays(path: string): Promise<Record<string, { shape: number[]; values: Values }>> {
   const container = await containerOpener(fileHead(path))?.(path, tmpdir());
   const all: Record<string, { shape: number[]; values: Values }> = {};
-  for (const [name, array] of container?.arrays ?? []) all[name] = { shape: array.shape, values: await readWhole(array) };
+  for (const [name, array] of container?.arrays ?? [])
+    all[name] = { shape: array.shape, values: await readWhole(array) };
   container?.close();
   return all;
 }

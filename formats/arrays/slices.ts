@@ -38,7 +38,8 @@ async function* transposed(array: StoredArray, points: number, scratch: string):
       for (const width of widths) {
         const piece = new Float32Array(slices.length * width);
         readSync(file, piece, 0, piece.byteLength, 4 * (point * count + first * width));
-        for (const [index, slice] of slices.entries()) slice.set(piece.subarray(index * width, (index + 1) * width), point);
+        for (const [index, slice] of slices.entries())
+          slice.set(piece.subarray(index * width, (index + 1) * width), point);
         point += width;
       }
       yield* slices;

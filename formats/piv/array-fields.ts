@@ -21,11 +21,18 @@ export interface Field {
 
 /** One field for the usual file, and one for each cell, struct or group where it holds its snapshots one by one. */
 export function findFields({ arrays }: Container, { variables: given }: ReadOptions): Field[] {
-  const variables = given && Object.fromEntries(Object.entries(given).map(([key, name]) => [key, leafOf(String(name))]));
-  const folder = String(given?.u ?? '').replace(/^\//, '').split('/').slice(0, -1).join('/');
+  const variables =
+    given && Object.fromEntries(Object.entries(given).map(([key, name]) => [key, leafOf(String(name))]));
+  const folder = String(given?.u ?? '')
+    .replace(/^\//, '')
+    .split('/')
+    .slice(0, -1)
+    .join('/');
   const groups = groupMembers(arrays);
   const hasVelocities = (members: Member[]): boolean =>
-    variables?.u ? members.some(({ text }) => text.toLowerCase() === variables.u.toLowerCase()) : !!findVelocities(members, {});
+    variables?.u
+      ? members.some(({ text }) => text.toLowerCase() === variables.u.toLowerCase())
+      : !!findVelocities(members, {});
   const chosen = [...groups].filter(([key, members]) => key.startsWith(folder) && hasVelocities(members));
   if (chosen.length === 0) return [stackedField(arrays, [...groups.values()].flat())];
   if (new Set(chosen.map(([key]) => key.replace(/\d+/g, ''))).size > 1) {
@@ -37,10 +44,16 @@ export function findFields({ arrays }: Container, { variables: given }: ReadOpti
   const { compare } = new Intl.Collator('en', { numeric: true });
   return chosen
     .sort(([a], [b]) => compare(a, b))
-    .map(([, own]) => fieldOf([...own, ...distinct.filter(({ text }) => !own.some((member) => member.text === text))], variables));
+    .map(([, own]) =>
+      fieldOf([...own, ...distinct.filter(({ text }) => !own.some((member) => member.text === text))], variables),
+    );
 }
 
-function fieldOf(members: Member[], variables: ReadOptions['variables'], velocities = findVelocities(members, variables)): Field {
+function fieldOf(
+  members: Member[],
+  variables: ReadOptions['variables'],
+  velocities = findVelocities(members, variables),
+): Field {
   if (!velocities) throw new InputError('`variables` names u but no v that goes with it. Name both.');
   const positions = findPositions(members, variables);
   return {
@@ -55,7 +68,9 @@ function fieldOf(members: Member[], variables: ReadOptions['variables'], velocit
 
 /** A file with no u and v may have both in its one large array. */
 function stackedField(arrays: Container['arrays'], members: Member[]): Field {
-  const stacks = [...members.keys()].filter((index) => members[index].shape.length >= 3 && sizeOf(members[index].shape) > 0);
+  const stacks = [...members.keys()].filter(
+    (index) => members[index].shape.length >= 3 && sizeOf(members[index].shape) > 0,
+  );
   if (stacks.length === 1) return fieldOf(members, {}, [stacks[0], stacks[0]]);
   throw new InputError(
     `it holds ${describeArrays(arrays)}, so it is no planar vector field with u and v. If it is one, name its arrays, ` +
@@ -68,11 +83,16 @@ function groupMembers(arrays: Container['arrays']): Map<string, Member[]> {
   const groups = new Map<string, Member[]>();
   for (const [path, array] of arrays) {
     const segments = path.split('/');
-    const [leaf] = segments.splice(segments.findLastIndex((segment) => !NUMBERED.test(segment)), 1);
+    const [leaf] = segments.splice(
+      segments.findLastIndex((segment) => !NUMBERED.test(segment)),
+      1,
+    );
     const label = parseLabel(leaf);
     const key = segments.join('/');
     if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push({ ...array, ...label, unit: array.unit ? (knownUnit(array.unit) ?? array.unit) : label.unit });
+    groups
+      .get(key)
+      ?.push({ ...array, ...label, unit: array.unit ? (knownUnit(array.unit) ?? array.unit) : label.unit });
   }
   return groups;
 }

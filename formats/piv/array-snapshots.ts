@@ -10,9 +10,15 @@ import { applyFlag } from './quantities.ts';
 import type { ReadOptions, Snapshot, Units } from './snapshot.ts';
 
 const FORMAT_NAMES = { npy: 'NumPy', npz: 'NumPy', hdf5: 'HDF5', mat: 'MATLAB' };
-const NO_POSITIONS = 'The arrays come with no x and y, so the nodes are one length unit apart. Save x and y beside them.';
+const NO_POSITIONS =
+  'The arrays come with no x and y, so the nodes are one length unit apart. Save x and y beside them.';
 
-export async function* arraySnapshots(name: string, container: Container, options: ReadOptions, scratch: string): AsyncGenerator<Snapshot> {
+export async function* arraySnapshots(
+  name: string,
+  container: Container,
+  options: ReadOptions,
+  scratch: string,
+): AsyncGenerator<Snapshot> {
   const fields = findFields(container, options);
   const layouts = fields.map((field) => findLayout(field, container.format));
   const times = await readTimes(fields, layouts);
@@ -23,14 +29,24 @@ export async function* arraySnapshots(name: string, container: Container, option
   for (const [index, field] of fields.entries()) {
     const layout = layouts[index];
     const placement = await placeArray(field, layout);
-    const flags = field.flags.filter(({ array }) => [sizeOf(layout.shape), sizeOf(field.u.shape)].includes(sizeOf(array.shape)));
+    const flags = field.flags.filter(({ array }) =>
+      [sizeOf(layout.shape), sizeOf(field.u.shape)].includes(sizeOf(array.shape)),
+    );
     const arrays = [...new Set([field.u, field.v]), ...flags.map(({ array }) => array)];
     const { offset, stride } = layout.stacking;
-    for await (const slices of together(arrays.map((array) => framesOf(array, field.u, layout, scratch)), layout.frames)) {
+    for await (const slices of together(
+      arrays.map((array) => framesOf(array, field.u, layout, scratch)),
+      layout.frames,
+    )) {
       const [u, v = u] = slices.slice(0, arrays.length - flags.length);
       const frames = scatter(placement, { values: u, offset: 0, stride }, { values: v, offset, stride }, false);
       for (const [place, flag] of flags.entries()) {
-        applyFlag(frames, placement, { values: slices[slices.length - flags.length + place], offset: 0, stride: 1 }, flag);
+        applyFlag(
+          frames,
+          placement,
+          { values: slices[slices.length - flags.length + place], offset: 0, stride: 1 },
+          flag,
+        );
       }
       yield {
         name: fields.length > 1 ? `${name} (snapshot ${done + 1})` : name,
@@ -40,7 +56,10 @@ export async function* arraySnapshots(name: string, container: Container, option
         listed: placement.nodes.length,
         time: times?.[done],
         units: { length: field.units.length ?? stated.length, velocity: field.units.velocity ?? stated.velocity },
-        usualUnits: { length: field.positions ? (isOurs ? 'm' : undefined) : 'px', velocity: isOurs ? 'm/s' : undefined },
+        usualUnits: {
+          length: field.positions ? (isOurs ? 'm' : undefined) : 'px',
+          velocity: isOurs ? 'm/s' : undefined,
+        },
         format: isPivlab ? 'PIVlab' : FORMAT_NAMES[container.format],
         imageAxes: isPivlab,
         warnings: field.positions ? [] : [NO_POSITIONS],
@@ -51,7 +70,12 @@ export async function* arraySnapshots(name: string, container: Container, option
 }
 
 /** An array that is smaller than u, such as a fixed mask, is the same for every frame. */
-async function* framesOf(array: StoredArray, u: StoredArray, { time, frames }: ArrayLayout, scratch: string): AsyncGenerator<Values> {
+async function* framesOf(
+  array: StoredArray,
+  u: StoredArray,
+  { time, frames }: ArrayLayout,
+  scratch: string,
+): AsyncGenerator<Values> {
   if (time && sizeOf(array.shape) === sizeOf(u.shape)) yield* slicesOf(array, time, scratch);
   else yield* Array<Values>(frames).fill(await readWhole(array));
 }

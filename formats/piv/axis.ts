@@ -10,7 +10,13 @@ const ROUNDING = 0.2;
  * The ascending axis that the coordinates `values[offset + point · stride]` lie on. It adds `weight` times each
  * point's index on that axis to `nodes`. Lines of an even grid that no point lies on are put back.
  */
-export function findAxis(values: ArrayLike<number>, offset: number, stride: number, nodes: Int32Array, weight: number): number[] {
+export function findAxis(
+  values: ArrayLike<number>,
+  offset: number,
+  stride: number,
+  nodes: Int32Array,
+  weight: number,
+): number[] {
   const ids = new Int32Array(nodes.length);
   const distinct = numberDistinct(values, offset, stride, ids);
   if (!distinct.every(Number.isFinite)) throw new InputError('a vector has no position. Export the file again.');
@@ -23,12 +29,15 @@ export function findAxis(values: ArrayLike<number>, offset: number, stride: numb
     lineOf[id] = lines.length - 1;
   }
   const places = evenPlaces(lines) ?? [...lines.keys()];
-  if (places[places.length - 1] >= LIMITS.nodesPerAxis) throw noGrid(`more than ${LIMITS.nodesPerAxis} lines in one direction`);
+  if (places[places.length - 1] >= LIMITS.nodesPerAxis)
+    throw noGrid(`more than ${LIMITS.nodesPerAxis} lines in one direction`);
   const weighted = lineOf.map((line) => places[line] * weight);
   for (let point = 0; point < nodes.length; point++) nodes[point] += weighted[ids[point]];
   return lines.flatMap((value, line) => {
     const steps = (places[line + 1] ?? places[line] + 1) - places[line];
-    return Array.from({ length: steps }, (_, step) => (step ? value + ((lines[line + 1] - value) * step) / steps : value));
+    return Array.from({ length: steps }, (_, step) =>
+      step ? value + ((lines[line + 1] - value) * step) / steps : value,
+    );
   });
 }
 
@@ -71,5 +80,7 @@ function evenPlaces(lines: number[]): number[] | undefined {
   const places = [0];
   for (const gap of gaps) places.push(places[places.length - 1] + Math.round(gap / usual));
   const step = (lines[lines.length - 1] - lines[0]) / places[places.length - 1];
-  return lines.every((value, line) => Math.abs((value - lines[0]) / step - places[line]) < ROUNDING) ? places : undefined;
+  return lines.every((value, line) => Math.abs((value - lines[0]) / step - places[line]) < ROUNDING)
+    ? places
+    : undefined;
 }

@@ -18,7 +18,8 @@ export function calibrationOf({ name, units, usualUnits }: Snapshot, settings: P
     const given = settings[setting];
     if (!(stated in lengths || stated in speeds)) return given ?? (stated ? undefined : usual);
     if (given === undefined || given === stated) return stated;
-    const fix = stated === 'px' ? 'To calibrate pixels, set `mmPerPixel` and `pulseDelayS` instead.' : 'Remove the setting.';
+    const fix =
+      stated === 'px' ? 'To calibrate pixels, set `mmPerPixel` and `pulseDelayS` instead.' : 'Remove the setting.';
     throw new InputError(`${name} says it is in ${stated}, but \`${setting}\` is ${given}. ${fix}`);
   };
   const length = choose('lengthUnit', units.length, usualUnits?.length) ?? '';
@@ -34,7 +35,9 @@ export function calibrationOf({ name, units, usualUnits }: Snapshot, settings: P
   const inPixels = (unit: string): boolean => unit === 'px' && !mmPerPixel;
   const isDisplacement = velocity in lengths && !inPixels(velocity);
   if (isDisplacement && !pulseDelayS) {
-    throw new InputError(`${name} has displacements in ${velocity}. Set \`pulseDelayS\`, the time between a pair's two images.`);
+    throw new InputError(
+      `${name} has displacements in ${velocity}. Set \`pulseDelayS\`, the time between a pair's two images.`,
+    );
   }
   if (pulseDelayS && !isDisplacement) {
     const fix = inPixels(velocity) ? 'Set `mmPerPixel` too.' : 'Remove the setting.';

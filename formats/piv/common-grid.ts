@@ -24,7 +24,10 @@ export class CommonGrid {
   /** Widens the grid if need be, and says at which of its nodes the snapshot's first one lies. */
   include(snapshot: Snapshot, calibration: Calibration): { column: number; row: number } {
     const { fullest } = this;
-    if (calibration.lengthUnit !== this.calibration.lengthUnit || calibration.velocityUnit !== this.calibration.velocityUnit) {
+    if (
+      calibration.lengthUnit !== this.calibration.lengthUnit ||
+      calibration.velocityUnit !== this.calibration.velocityUnit
+    ) {
       throw new InputError(`Only one of ${snapshot.name} and ${fullest.name} is calibrated. Export all files alike.`);
     }
     const [smaller, larger] = snapshot.listed < fullest.listed ? [snapshot, fullest] : [fullest, snapshot];
@@ -87,6 +90,7 @@ function listsWholeGrid({ x, y, listed, omitsNodes }: Snapshot): boolean {
 }
 
 function describe(x: number[], y: number[]): string {
-  const range = (axis: number[]): string => [axis[0], axis[axis.length - 1]].map((end) => Number(end.toPrecision(5))).join(' to ');
+  const range = (axis: number[]): string =>
+    [axis[0], axis[axis.length - 1]].map((end) => Number(end.toPrecision(5))).join(' to ');
   return `${x.length} × ${y.length} nodes, x from ${range(x)}, y from ${range(y)}`;
 }

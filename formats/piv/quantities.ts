@@ -9,16 +9,43 @@ type Variables = ReadOptions['variables'];
 type Pair = [number, number];
 
 /** Ways to name a pair, with `#` for the letter that differs. The first that is there wins: beside Vx and Vy, V is the speed. */
-const POSITIONS = ['#', '#position', 'position#', '#pos', 'pos#', '#coordinate', 'coordinate#', '#coord', '#grid', 'grid#'];
+const POSITIONS = [
+  '#',
+  '#position',
+  'position#',
+  '#pos',
+  'pos#',
+  '#coordinate',
+  'coordinate#',
+  '#coord',
+  '#grid',
+  'grid#',
+];
 const BY_AXIS = ['v#', 'u#', 'velocity#', '#velocity', 'vel#', '#vel', 'displacement#', '#displacement', 'velocityv#'];
-const BY_LETTER = ['velocity#', '#velocity', 'displacement#', '#filtered', '#filt', '#', '#original', '#component', '#vel'];
+const BY_LETTER = [
+  'velocity#',
+  '#velocity',
+  'displacement#',
+  '#filtered',
+  '#filt',
+  '#',
+  '#original',
+  '#component',
+  '#vel',
+];
 const AVERAGED = /^(average|avg|mean)|(mean|avg)$/;
 
 const FLAGS = {
   positive: { names: /^(isvalid|valid|validity|chc)$/, passes: (flag: number) => flag > 0 },
-  zero: { names: /^(status|flags?|mask|masked|isnan|invalid|invalidmask|gridmask)$/, passes: (flag: number) => flag === 0 },
+  zero: {
+    names: /^(status|flags?|mask|masked|isnan|invalid|invalidmask|gridmask)$/,
+    passes: (flag: number) => flag === 0,
+  },
   // PIVlab: 0 is masked, 1 valid, 2 rejected and filled in, 3 valid by the second correlation peak.
-  vectorType: { names: /^(vectortype|typevector(original|filt|filtered)?)$/, passes: (flag: number) => flag !== 0 && flag !== 2 },
+  vectorType: {
+    names: /^(vectortype|typevector(original|filt|filtered)?)$/,
+    passes: (flag: number) => flag !== 0 && flag !== 2,
+  },
 };
 
 export interface Flag {
@@ -43,10 +70,17 @@ export function findFlags(labels: readonly Label[], variables: Variables): Flag[
   });
   if (named.length > 0) return named;
   const rules = Object.keys(FLAGS) as Flag['rule'][];
-  return labels.flatMap(({ name }, index) => rules.filter((rule) => FLAGS[rule].names.test(name)).map((rule) => ({ index, rule })));
+  return labels.flatMap(({ name }, index) =>
+    rules.filter((rule) => FLAGS[rule].names.test(name)).map((rule) => ({ index, rule })),
+  );
 }
 
-export function applyFlag({ u, v }: Frames, { nodes }: Placement, { values, offset, stride }: Strided, { rule }: Flag): void {
+export function applyFlag(
+  { u, v }: Frames,
+  { nodes }: Placement,
+  { values, offset, stride }: Strided,
+  { rule }: Flag,
+): void {
   const { passes } = FLAGS[rule];
   for (let point = 0; point < nodes.length; point++) {
     if (!passes(values[offset + point * stride])) u[nodes[point]] = v[nodes[point]] = Number.NaN;
@@ -59,7 +93,12 @@ export function unitOf(labels: readonly Label[], pair: Pair): string | undefined
   throw new InputError(`"${first.text}" and "${second.text}" are in different units. Export both in the same one.`);
 }
 
-function findPair(labels: readonly Label[], variables: Variables, keys: ['x', 'y'] | ['u', 'v'], spellings: string[][]): Pair | undefined {
+function findPair(
+  labels: readonly Label[],
+  variables: Variables,
+  keys: ['x', 'y'] | ['u', 'v'],
+  spellings: string[][],
+): Pair | undefined {
   const given = keys.map((key) => {
     const choice = variables?.[key];
     return choice === undefined ? undefined : selectColumn(labels, `variables.${key}`, choice);

@@ -58,7 +58,8 @@ export async function readSeries(
   }
 }
 
-const FLAG_ADVICE = 'If a flag or mask is read the wrong way round, name it in `variables.valid` or `variables.invalid`.';
+const FLAG_ADVICE =
+  'If a flag or mask is read the wrong way round, name it in `variables.valid` or `variables.invalid`.';
 
 function mirrorWarning(format: string): string {
   return (

@@ -17,7 +17,10 @@ export interface SeriesOptions extends ReadOptions {
 }
 
 /** Every snapshot of the files, in order. */
-export async function* readSnapshots(sources: Source[], { threads, scratch, variables, decimal }: SeriesOptions): AsyncGenerator<Snapshot> {
+export async function* readSnapshots(
+  sources: Source[],
+  { threads, scratch, variables, decimal }: SeriesOptions,
+): AsyncGenerator<Snapshot> {
   const options = { variables, decimal };
   const head = fileHead(sources[0].path);
   if (containerOpener(head)) {
@@ -55,7 +58,9 @@ async function zonesOf(sources: Source[]): Promise<TextPart[]> {
   for (const source of sources) {
     const zones = await splitZones(source.path, statSync(source.path).size);
     if (!zones && parts.length === 0) return sources;
-    parts.push(zones?.map((ranges, zone) => ({ ...source, name: `${source.name} (zone ${zone + 1})`, ranges })) ?? [source]);
+    parts.push(
+      zones?.map((ranges, zone) => ({ ...source, name: `${source.name} (zone ${zone + 1})`, ranges })) ?? [source],
+    );
   }
   return parts.flat();
 }

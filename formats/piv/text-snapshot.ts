@@ -34,7 +34,9 @@ export function readTextSnapshot({ name, path, ranges }: TextPart, options: Read
   if (!positions || !velocities) throw noVectorField(vendor.labels, layout.width);
   const flags = findFlags(labels, options.variables);
   const isInDoubt = !vendor.labels && !options.variables && layout.width > 4;
-  const columns = [...new Set([...positions, ...velocities, ...flags.map(({ index }) => index), ...(isInDoubt ? [4] : [])])];
+  const columns = [
+    ...new Set([...positions, ...velocities, ...flags.map(({ index }) => index), ...(isInDoubt ? [4] : [])]),
+  ];
   const values = zone ? zone.read(columns, spare.rows) : scanRows(bytes, layout, columns, { spare: spare.rows });
   [spare.text, spare.rows] = [bytes.buffer, values.buffer];
 

@@ -25,7 +25,9 @@ export function recogniseVendor({ preamble, labels, width, decimal }: Layout, is
   if (/PIVlab/i.test(preamble) || has(/^vectortype$/)) {
     // Its Tecplot files have the units only in a comment.
     const unit = (name: string) => new RegExp(`\\b${name} (\\[.*?\\])`).exec(preamble)?.[1];
-    const withUnits = labels?.map((label) => (/^[xyuv]$/.test(label.text) ? parseLabel(label.text, unit(label.text)) : label));
+    const withUnits = labels?.map((label) =>
+      /^[xyuv]$/.test(label.text) ? parseLabel(label.text, unit(label.text)) : label,
+    );
     return { format: 'PIVlab', labels: withUnits, imageAxes: true };
   }
   if (has(/^chc$/)) return { format: 'TSI Insight', labels };
@@ -48,11 +50,20 @@ function davisText(header: string, width: number): Vendor {
     throw new InputError('it is a scalar image from DaVis, not a vector field. Export the vector result instead.');
   }
   const [, rows, columns] = /vector\D+\d+\s+(\d+)\s+(\d+)\s+"/i.exec(header) ?? [];
-  const texts = header.slice(header.indexOf('"')).split(/"+/).filter((text) => /\w/.test(text));
+  const texts = header
+    .slice(header.indexOf('"'))
+    .split(/"+/)
+    .filter((text) => /\w/.test(text));
   const units = texts.filter(knownUnit);
   const names = width >= 6 && /3[DC]/i.test(header) ? ['x', 'y', 'z', 'u', 'v', 'w'] : ['x', 'y', 'u', 'v'];
-  const labels = /^x\b/i.test(texts[0]) && texts[0].includes('[')
-    ? texts.map((text) => parseLabel(text))
-    : names.map((name) => parseLabel(name, 'xyz'.includes(name) ? units[0] : units.at(-1)));
-  return { format: 'DaVis text', labels, zeroIsMasked: true, points: rows ? Number(rows) * Number(columns) : undefined };
+  const labels =
+    /^x\b/i.test(texts[0]) && texts[0].includes('[')
+      ? texts.map((text) => parseLabel(text))
+      : names.map((name) => parseLabel(name, 'xyz'.includes(name) ? units[0] : units.at(-1)));
+  return {
+    format: 'DaVis text',
+    labels,
+    zeroIsMasked: true,
+    points: rows ? Number(rows) * Number(columns) : undefined,
+  };
 }

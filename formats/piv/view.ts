@@ -20,7 +20,12 @@ export class View {
     const heights = y.map((value) => this.upward * value + 0);
     this.columns = kept('x', x, crop?.x, lengthUnit);
     this.rows = kept('y', heights, crop?.y, lengthUnit);
-    this.grid = { x: this.columns.map((column) => x[column]), y: this.rows.map((row) => heights[row]), lengthUnit, velocityUnit };
+    this.grid = {
+      x: this.columns.map((column) => x[column]),
+      y: this.rows.map((row) => heights[row]),
+      lengthUnit,
+      velocityUnit,
+    };
     const points = this.columns.length * this.rows.length;
     this.frame = { u: new Float32Array(points), v: new Float32Array(points) };
   }
@@ -34,7 +39,8 @@ export class View {
     const [first, end] = [Math.max(0, -shift), Math.min(this.columns.length, snapshot.x.length - shift)];
     for (const [row, gridRow] of this.rows.entries()) {
       const ownRow = gridRow - corner.row;
-      if (ownRow >= 0 && ownRow < snapshot.y.length) this.copyRow(snapshot, ownRow * snapshot.x.length + shift, row, first, end, scale);
+      if (ownRow >= 0 && ownRow < snapshot.y.length)
+        this.copyRow(snapshot, ownRow * snapshot.x.length + shift, row, first, end, scale);
     }
     return this.frame;
   }

@@ -15,13 +15,18 @@ export function chooseChannels(table: Table, settings: PressureSettings): Channe
   const { columns } = table;
   const one = (key: 'timeColumn' | 'referenceColumn') =>
     settings[key] === undefined ? undefined : selectColumn(columns, key, settings[key]);
-  const time = one('timeColumn') ?? [...columns.keys()].find((index) => columns[index].kind === 'number' && isTimeLabel(columns[index]));
+  const time =
+    one('timeColumn') ??
+    [...columns.keys()].find((index) => columns[index].kind === 'number' && isTimeLabel(columns[index]));
   const reference = one('referenceColumn');
-  const chosen = settings.columns === undefined ? usualTaps(table) : selectColumns(columns, 'columns', settings.columns);
+  const chosen =
+    settings.columns === undefined ? usualTaps(table) : selectColumns(columns, 'columns', settings.columns);
   const taps = chosen.filter((index) => index !== time && index !== reference);
   const twice = taps.find((index, place) => taps.indexOf(index) !== place);
-  if (twice !== undefined) throw new InputError(`\`columns\` names "${columns[twice].text}" twice. Name each tap once.`);
-  if (taps.length === 0) throw new InputError(`it has no columns of taps among ${listLabels(columns)}. Set \`columns\`.`);
+  if (twice !== undefined)
+    throw new InputError(`\`columns\` names "${columns[twice].text}" twice. Name each tap once.`);
+  if (taps.length === 0)
+    throw new InputError(`it has no columns of taps among ${listLabels(columns)}. Set \`columns\`.`);
   if (settings.columns === undefined && settings.unit !== 'none') checkAlike(taps.map((index) => columns[index]));
   return { taps, time, reference };
 }
@@ -42,7 +47,9 @@ export function scaleOf(column: Column, { unit: given, densityKgM3, speedMs }: P
   }
   if (unit === 'cp') return 1;
   if (!densityKgM3 || !speedMs) {
-    throw new InputError(`it is in ${unit}. Set \`densityKgM3\` and \`speedMs\` to turn that into Cp, or \`unit: none\` to keep it.`);
+    throw new InputError(
+      `it is in ${unit}. Set \`densityKgM3\` and \`speedMs\` to turn that into Cp, or \`unit: none\` to keep it.`,
+    );
   }
   return PASCALS[unit as keyof typeof PASCALS] / (0.5 * densityKgM3 * speedMs ** 2);
 }
@@ -56,7 +63,9 @@ export function statedUnit({ name, unit }: Column): string | undefined {
 function usualTaps({ columns, hasHeader }: Table): number[] {
   return [...columns.keys()].filter((index) => {
     const column = columns[index];
-    const holdsValues = column.kind === 'number' || (column.kind === 'empty' && column.name !== '' && !/^(comment|note)/.test(column.name));
+    const holdsValues =
+      column.kind === 'number' ||
+      (column.kind === 'empty' && column.name !== '' && !/^(comment|note)/.test(column.name));
     return holdsValues && !isTimeLabel(column) && !(hasHeader && isCounterLabel(column, index));
   });
 }

@@ -17,7 +17,12 @@ export interface PressureRecord {
   rateHz?: number;
 }
 
-export function readRecord(source: Source, settings: PressureSettings, scratch: string, times?: Float64Array): Promise<PressureRecord> {
+export function readRecord(
+  source: Source,
+  settings: PressureSettings,
+  scratch: string,
+  times?: Float64Array,
+): Promise<PressureRecord> {
   return naming(source, async () => {
     const table = await openTable(source.path, { ...settings, scratch });
     const { taps, time, reference } = chooseChannels(table, settings);
@@ -29,7 +34,8 @@ export function readRecord(source: Source, settings: PressureSettings, scratch: 
     if (!table.hasHeader && settings.columns === undefined && taps[0] === 0) checkFirstColumn(values, width);
 
     const scales = taps.map((tap) => scaleOf(table.columns[tap], settings));
-    const referenceScale = reference === undefined ? 0 : referenceScaleOf(table.columns[reference], settings, scales[0]);
+    const referenceScale =
+      reference === undefined ? 0 : referenceScaleOf(table.columns[reference], settings, scales[0]);
     const referencePlace = wanted.indexOf(reference ?? taps[0]);
     const cp = new Float32Array(samples * taps.length);
     for (let sample = 0, filled = 0; sample < samples; sample++) {
@@ -38,8 +44,14 @@ export function readRecord(source: Source, settings: PressureSettings, scratch: 
     }
 
     const { rateHz: ownRate, startS: ownStart = 0 } = table.clock ?? {};
-    const own = time === undefined ? undefined : inSeconds(columnOf(values, width, wanted.indexOf(time)), table.columns[time]);
-    const t = chooseTimes(samples, 'samples', { ...settings, times }, own ?? (ownRate ? evenTimes(samples, ownRate, ownStart) : undefined));
+    const own =
+      time === undefined ? undefined : inSeconds(columnOf(values, width, wanted.indexOf(time)), table.columns[time]);
+    const t = chooseTimes(
+      samples,
+      'samples',
+      { ...settings, times },
+      own ?? (ownRate ? evenTimes(samples, ownRate, ownStart) : undefined),
+    );
     const channels = taps.map((tap) => table.columns[tap].text);
     if (t && !times && settings.rateHz) return { cp, channels, t, rateHz: settings.rateHz };
     return { cp, channels, ...(t && samples > 1 ? fitRate(t) : { t: evenTimes(samples, 1, 0) }) };
@@ -53,7 +65,8 @@ function referenceScaleOf(column: Column, settings: PressureSettings, tapScale: 
 
 /** With no header to say so, a clock or a counter would pass for the first tap. */
 function checkFirstColumn(values: Values, width: number): void {
-  const rises = (column: number): boolean => columnOf(values, width, column).every((value, row, all) => row === 0 || value > all[row - 1]);
+  const rises = (column: number): boolean =>
+    columnOf(values, width, column).every((value, row, all) => row === 0 || value > all[row - 1]);
   if (width < 2 || values.length < 10 * width || !rises(0) || rises(width - 1)) return;
   throw new InputError(
     'its first column only ever rises, like a clock or a counter. Set `timeColumn: 1` if it holds seconds, and ' +

@@ -15,21 +15,35 @@ const NAMES = {
   length: /^(length|len|ds|walllength)$/,
 };
 
-export function readTaps(source: Source, { tapsUnit, decimal }: PressureSettings, scratch: string, channels: number): Promise<Tap[]> {
+export function readTaps(
+  source: Source,
+  { tapsUnit, decimal }: PressureSettings,
+  scratch: string,
+  channels: number,
+): Promise<Tap[]> {
   return naming(source, async () => {
     const table = await openTable(source.path, { decimal, scratch });
     const columns = await readHeaded(table, NAMES, 'tap,x [mm],y [mm],nx,ny,length [mm]');
     const [x, y, length] = [columns.x, columns.y, columns.length].map((column) => inMetres(column, tapsUnit));
-    const taps = x.map((_, row) => ({ x: x[row], y: y[row], nx: columns.nx.values[row] + 0, ny: columns.ny.values[row] + 0, length: length[row] }));
+    const taps = x.map((_, row) => ({
+      x: x[row],
+      y: y[row],
+      nx: columns.nx.values[row] + 0,
+      ny: columns.ny.values[row] + 0,
+      length: length[row],
+    }));
     if (taps.length !== channels) {
       throw new InputError(
         `it has ${taps.length} taps, but the record has ${channels} columns. Give a row for each, or choose the taps with \`columns\`.`,
       );
     }
     for (const [row, { nx, ny, length }] of taps.entries()) {
-      if (length < 0) throw new InputError(`tap ${row + 1} has a negative length. Give the length of wall that it stands for.`);
+      if (length < 0)
+        throw new InputError(`tap ${row + 1} has a negative length. Give the length of wall that it stands for.`);
       if (Math.abs(Math.hypot(nx, ny) - 1) > 0.05) {
-        throw new InputError(`tap ${row + 1} has the normal (${nx}, ${ny}). Give one of length 1 that points out of the body.`);
+        throw new InputError(
+          `tap ${row + 1} has the normal (${nx}, ${ny}). Give one of length 1 that points out of the body.`,
+        );
       }
     }
     await checkOrder(table);

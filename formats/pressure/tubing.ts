@@ -24,12 +24,18 @@ export function readTubing(source: Source, options: Pick<TableOptions, 'scratch'
       gain: Array.from(gain.values, (value) => (gain.unit === 'dB' ? 10 ** (value / 20) : value)),
       phase: unwrap(Array.from(phase.values, (value) => value * radians)),
     };
-    const row = response.frequencyHz.findIndex((value, index, all) => value < 0 || value <= all[index - 1] || response.gain[index] <= 0);
+    const row = response.frequencyHz.findIndex(
+      (value, index, all) => value < 0 || value <= all[index - 1] || response.gain[index] <= 0,
+    );
     if (row >= 0 || !response.frequencyHz.some(Boolean)) {
-      throw new InputError(`row ${Math.max(row, 0) + 1} is out of order. Frequencies must rise from 0 or more, and gains be above 0.`);
+      throw new InputError(
+        `row ${Math.max(row, 0) + 1} is out of order. Frequencies must rise from 0 or more, and gains be above 0.`,
+      );
     }
     if (response.phase[response.phase.length - 1] > 0.1) {
-      throw new InputError('its phase rises, but a tube delays. Give delays as negative, or head the column "lag [deg]".');
+      throw new InputError(
+        'its phase rises, but a tube delays. Give delays as negative, or head the column "lag [deg]".',
+      );
     }
     return response;
   });

@@ -41,7 +41,11 @@ export async function arrayTable({ arrays }: Container, choice: ArrayChoice): Pr
   return {
     columns,
     hasHeader: !main,
-    read: async (wanted) => gatherRows(rows, wanted.map((column) => columns[column])),
+    read: async (wanted) =>
+      gatherRows(
+        rows,
+        wanted.map((column) => columns[column]),
+      ),
   };
 }
 
@@ -50,13 +54,17 @@ function chooseMain(arrays: Container['arrays'], { variable, oneColumn }: ArrayC
   if (variable !== undefined) {
     const named = all.find(([name]) => `/${name}`.endsWith(`/${variable.replace(/^\//, '').replaceAll('.', '/')}`));
     if (named && rankOf(named) <= 2) return named;
-    throw new InputError(`\`variable\` names "${variable}", which is no table here. It holds ${describeArrays(arrays)}.`);
+    throw new InputError(
+      `\`variable\` names "${variable}", which is no table here. It holds ${describeArrays(arrays)}.`,
+    );
   }
   if (all.length === 1 && rankOf(all[0]) <= 2) return all[0];
   const matrices = oneColumn ? [] : all.filter((named) => rankOf(named) === 2);
   const usual = matrices.filter((named) => /^(cp|p|pressures?)$/.test(labelOf(named).name));
   if (matrices.length < 2 || usual.length === 1) return usual[0] ?? matrices[0];
-  throw new InputError(`it holds ${describeArrays(new Map(matrices))}. Set \`variable\` to the one that is the record.`);
+  throw new InputError(
+    `it holds ${describeArrays(new Map(matrices))}. Set \`variable\` to the one that is the record.`,
+  );
 }
 
 /** Samples are rows unless the clock or the setting says otherwise. A record far wider than long is in doubt. */

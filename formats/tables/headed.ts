@@ -18,6 +18,9 @@ export async function readHeaded<Key extends string>(
     throw new InputError(`it has ${found}. Head its columns like this: ${example}`);
   }
   const values = await read(indices);
-  const entries = keys.map((key, place) => [key, { ...columns[indices[place]], values: columnOf(values, keys.length, place) }]);
+  const entries = keys.map((key, place) => [
+    key,
+    { ...columns[indices[place]], values: columnOf(values, keys.length, place) },
+  ]);
   return Object.fromEntries(entries);
 }

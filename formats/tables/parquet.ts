@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../schemas/errors.ts';
-import { checkExpansion } from '../arrays/byte-reader.ts';
 import { checkSize } from '../arrays/array.ts';
+import { checkExpansion } from '../arrays/byte-reader.ts';
 import { parseLabel } from '../labels.ts';
 import { damaged } from '../source.ts';
 import { gatherRows } from './memory.ts';
@@ -11,7 +11,10 @@ export async function parquetTable(path: string): Promise<Table> {
   const { compressors } = await import('hyparquet-compressors');
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file).catch(refuse);
-  checkExpansion(file.byteLength, metadata.row_groups.reduce((sum, group) => sum + Number(group.total_byte_size), 0));
+  checkExpansion(
+    file.byteLength,
+    metadata.row_groups.reduce((sum, group) => sum + Number(group.total_byte_size), 0),
+  );
   const rows = Number(metadata.num_rows);
   const columns = parquetSchema(metadata).children.map(({ element }): Column => {
     const annotation = element.logical_type?.type ?? element.converted_type ?? '';
@@ -21,7 +24,12 @@ export async function parquetTable(path: string): Promise<Table> {
   });
   const read = async (wanted: number[]): Promise<Float64Array> => {
     checkSize(rows * wanted.length);
-    const chosen = wanted.map((column) => ({ ...columns[column], values: new Float64Array(rows), offset: 0, stride: 1 }));
+    const chosen = wanted.map((column) => ({
+      ...columns[column],
+      values: new Float64Array(rows),
+      offset: 0,
+      stride: 1,
+    }));
     const text = chosen.find(({ kind }) => kind === 'text');
     if (text) throw new InputError(`column "${text.text}" does not hold numbers. Leave it out.`);
     const byName = new Map(chosen.map(({ text, values }) => [text, values]));

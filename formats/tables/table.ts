@@ -29,7 +29,11 @@ export function columnOf(values: Values, width: number, column: number): Float64
 }
 
 /** Columns by number from 1, by range (`3-20`), or by heading with `*` for anything. Commas join several. */
-export function selectColumns(labels: readonly Label[], setting: string, choice: string | number | (string | number)[]): number[] {
+export function selectColumns(
+  labels: readonly Label[],
+  setting: string,
+  choice: string | number | (string | number)[],
+): number[] {
   return [choice].flat().flatMap((item) => {
     const text = String(item).trim();
     const isWhole = !text.includes(',') || matching(labels, text).length > 0;
@@ -48,7 +52,10 @@ function selectPart(labels: readonly Label[], setting: string, part: string): nu
   if (!range) {
     const found = matching(labels, part);
     if (found.length > 0) return found;
-    const hint = suggest(part, labels.map(({ text }) => text));
+    const hint = suggest(
+      part,
+      labels.map(({ text }) => text),
+    );
     throw new InputError(`\`${setting}\` names "${part}", and no column has that heading. ${hint}`);
   }
   const [first, last] = [Number(range[1]), Number(range[2] ?? range[1])];

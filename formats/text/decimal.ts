@@ -21,7 +21,11 @@ export function chooseDecimal(bytes: Buffer, body: Row[], separator: Separator):
 }
 
 /** Whether what looks like two columns of whole numbers is one column with decimal commas. */
-export function isSplitNumber(bytes: Buffer, { above, body }: { above: Row[]; body: Row[] }, hints: LayoutHints): boolean {
+export function isSplitNumber(
+  bytes: Buffer,
+  { above, body }: { above: Row[]; body: Row[] },
+  hints: LayoutHints,
+): boolean {
   if (!body.every(({ text }) => /^\s*[-+]?\d+(,\d+(e[-+]?\d+)?)?\s*$/i.test(text))) return false;
   if (hints.decimal) return hints.decimal === ',';
   const header = above.at(-1);

@@ -15,7 +15,8 @@ export function findLabels(
   separator: Separator,
 ): Label[] | undefined {
   const candidates = above.slice(-SEARCHED_LINES).filter(({ text, cells }) => /\w/.test(text) && !isRemark(cells));
-  const unitsRow = candidates.length > 1 && isUnitsRow(candidates[candidates.length - 1]) ? candidates.pop() : undefined;
+  const unitsRow =
+    candidates.length > 1 && isUnitsRow(candidates[candidates.length - 1]) ? candidates.pop() : undefined;
   const units = unitsRow ? splitCells(withoutCommentMark(unitsRow.text), separator) : [];
   const needed = kinds.findLastIndex((kind) => kind !== 'empty') + 1;
   const fits = (names: string[]): boolean => {
@@ -43,7 +44,8 @@ export function findLabels(
 export function isNumberedHeader({ cells }: Row, below: Row[]): boolean {
   const numbers = cells.filter(isNumber);
   const steps = numbers.slice(1).map((cell, index) => Number(cell) - Number(numbers[index]));
-  if (below.length === 0 || numbers.length < 2 || !numbers.every(isWhole) || steps.some((step) => step <= 0)) return false;
+  if (below.length === 0 || numbers.length < 2 || !numbers.every(isWhole) || steps.some((step) => step <= 0))
+    return false;
   if (cells.some((cell, column) => !isNumber(cell) && isNumber(below[0].cells[column] ?? ''))) return true;
   const counts = numbers.length > 2 && Number(numbers[0]) <= 1 && steps.every((step) => step === 1);
   return counts && below.every((row) => 2 * row.cells.filter(isWhole).length < numbers.length);

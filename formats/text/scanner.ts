@@ -70,8 +70,9 @@ function scanPlainRows(
       if (slot < 0) {
         const isWord = byte >= UPPER_A || (byte > SPACE && byte < PLUS && byte !== QUOTE);
         if (column === 0 && startsWithNumber && isWord) return false;
-        if (byte === QUOTE) do byte = bytes[++at];
-        while (byte !== QUOTE && byte > CR);
+        if (byte === QUOTE)
+          do byte = bytes[++at];
+          while (byte !== QUOTE && byte > CR);
         while (byte !== separator && byte > CR) byte = bytes[++at];
       } else {
         if (byte === quote) byte = bytes[++at];

@@ -28,11 +28,16 @@ export function openZone(bytes: Buffer, hints: LayoutHints): Zone {
   const list = VARIABLES.exec(keywords)?.[1] ?? '';
   const names = list.match(/"[^"]*"|'[^']*'|[^\s,;]+(\s*[[(][^\])]*[\])])?/g) ?? [];
   const labels = names.map((name) => parseLabel(name.replace(/^["']|["']$/g, '').trim()));
-  const setting = (key: string) => new RegExp(`\\b${key}\\s*=\\s*"?([^\\s,;"]+)`, 'i').exec(keywords.replace(list, ''))?.[1];
+  const setting = (key: string) =>
+    new RegExp(`\\b${key}\\s*=\\s*"?([^\\s,;"]+)`, 'i').exec(keywords.replace(list, ''))?.[1];
   if (/VARSHARELIST|CELLCENTERED|ZONETYPE\s*=\s*FE|\b(ET?|F)\s*=\s*(FE|TRI|QUAD)/i.test(keywords)) {
-    throw new InputError('its zone has elements, cell-centred or shared variables. Export ordered zones in POINT format.');
+    throw new InputError(
+      'its zone has elements, cell-centred or shared variables. Export ordered zones in POINT format.',
+    );
   }
-  const points = setting('I') ? Number(setting('I')) * Number(setting('J') ?? 1) * Number(setting('K') ?? 1) : undefined;
+  const points = setting('I')
+    ? Number(setting('I')) * Number(setting('J') ?? 1) * Number(setting('K') ?? 1)
+    : undefined;
   const stamp = setting('SOLUTIONTIME') ?? setting('TimeStamp');
   const zone = { points, time: stamp === undefined ? undefined : Number(stamp) };
   const rows = { ...detectLayout(bytes.subarray(bodyStart), hints), labels, preamble, bodyStart };

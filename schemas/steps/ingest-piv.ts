@@ -16,8 +16,13 @@ const settings = z.strictObject({
     .describe('A path, a folder, a glob or a list of them. Files are taken in the order of their numbers.'),
   rateHz: z.number().positive().optional().describe("Snapshots per second. Overrides the files' own times."),
   startS: z.number().optional().describe("The time of the first snapshot on the pressure record's clock."),
-  times: z.string().optional().describe('A file with a column of seconds, one per snapshot. Overrides `rateHz` and `startS`.'),
-  lengthUnit: unitChoice([...unitNames(METRES), 'px']).optional().describe('The unit of x and y, if the files do not state it.'),
+  times: z
+    .string()
+    .optional()
+    .describe('A file with a column of seconds, one per snapshot. Overrides `rateHz` and `startS`.'),
+  lengthUnit: unitChoice([...unitNames(METRES), 'px'])
+    .optional()
+    .describe('The unit of x and y, if the files do not state it.'),
   velocityUnit: unitChoice([...unitNames(METRES_PER_SECOND), 'px'])
     .optional()
     .describe('The unit of u and v, if the files do not state it. `px` is pixels per image pair.'),
@@ -30,13 +35,23 @@ const settings = z.strictObject({
   yAxis: z
     .enum(['up', 'down'])
     .optional()
-    .describe('Where y and v point in the files. `down`, as in an image, negates both so that the flow stands upright.'),
+    .describe(
+      'Where y and v point in the files. `down`, as in an image, negates both so that the flow stands upright.',
+    ),
   crop: z
     .strictObject({ x: range, y: range })
     .optional()
     .describe('The part to keep, such as `{ x: [0, 0.1], y: [-0.04, 0.04] }`: in metres, or pixels if uncalibrated.'),
   variables: z
-    .strictObject({ x: variable, y: variable, u: variable, v: variable, t: variable, valid: variable, invalid: variable })
+    .strictObject({
+      x: variable,
+      y: variable,
+      u: variable,
+      v: variable,
+      t: variable,
+      valid: variable,
+      invalid: variable,
+    })
     .optional()
     .describe(
       'Which column (by heading or number) or array holds `x`, `y`, `u`, `v` and `t`, where the names do not tell. ' +

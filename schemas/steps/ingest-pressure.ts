@@ -7,7 +7,10 @@ const settings = z.strictObject({
   file: z.string().describe('The record, with a row per sample and a column per tap.'),
   rateHz: z.number().positive().optional().describe("Samples per second. Overrides the file's own times."),
   startS: z.number().optional().describe('The time of the first sample.'),
-  times: z.string().optional().describe('A file with a column of seconds, one per sample. Overrides `rateHz` and `startS`.'),
+  times: z
+    .string()
+    .optional()
+    .describe('A file with a column of seconds, one per sample. Overrides `rateHz` and `startS`.'),
   unit: unitChoice(['cp', ...unitNames(PASCALS), 'none'])
     .optional()
     .describe('What the values are in, if the file does not state it. `none` is for any other point sensor.'),
@@ -16,7 +19,9 @@ const settings = z.strictObject({
     .optional()
     .describe('The taps: numbers counted from 1 (`3-20`), headings with `*` for anything, or a list of them.'),
   timeColumn: columnChoice.optional().describe('The column with the times, if it is not headed `t` or `time`.'),
-  referenceColumn: columnChoice.optional().describe('A column, such as the static pressure, to subtract from every tap.'),
+  referenceColumn: columnChoice
+    .optional()
+    .describe('A column, such as the static pressure, to subtract from every tap.'),
   densityKgM3: z.number().positive().optional().describe('The density of the fluid, to turn pressures into Cp.'),
   speedMs: z.number().positive().optional().describe('The free-stream speed, for Cp and Strouhal numbers.'),
   referenceLengthM: z
@@ -27,14 +32,19 @@ const settings = z.strictObject({
   taps: z
     .string()
     .optional()
-    .describe('A table with a row per tap, in the order of the columns: `x [mm]`, `y [mm]`, `nx`, `ny` and `length [mm]`.'),
+    .describe(
+      'A table with a row per tap, in the order of the columns: `x [mm]`, `y [mm]`, `nx`, `ny` and `length [mm]`.',
+    ),
   tapsUnit: unitChoice(unitNames(METRES)).optional().describe('The unit of length in `taps`, if its header has none.'),
   tubing: z
     .string()
     .optional()
     .describe("A table of the tubes' response, which is divided out: `frequency [Hz]`, `gain` and `phase [deg]`."),
   variable: z.string().optional().describe('The array to read from a NumPy, HDF5 or MATLAB file that has several.'),
-  timeAxis: z.enum(['rows', 'columns']).optional().describe('Whether the rows or the columns of an array are its samples.'),
+  timeAxis: z
+    .enum(['rows', 'columns'])
+    .optional()
+    .describe('Whether the rows or the columns of an array are its samples.'),
   decimal,
 });
 

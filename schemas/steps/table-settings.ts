@@ -9,6 +9,7 @@ export const decimal = z
 
 /** Takes a unit in any letter case, as people type it. */
 export function unitChoice<const Name extends string>(names: Name[]): z.ZodType<Name> {
-  const usual = (given: unknown): unknown => names.find((name) => name.toLowerCase() === String(given).toLowerCase()) ?? given;
+  const usual = (given: unknown): unknown =>
+    names.find((name) => name.toLowerCase() === String(given).toLowerCase()) ?? given;
   return z.preprocess(usual, z.enum(names));
 }
