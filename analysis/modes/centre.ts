@@ -1,31 +1,47 @@
+import type { Tensor2D } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+
 /**
  * Subtracts each point's mean over its valid frames from `values`, which is (frame, point) with `rowLength` points to a
- * grid row, and leaves no NaN. Zeros in the gaps would drain energy from the modes into broadband noise, so a gap takes
- * the mean fluctuation of its valid neighbours along x. It is zero only where it has none.
- * Returns the mean, which is NaN at the points that are never valid.
+ * grid row, and may be overwritten. The result has no NaN. `mask` is NaN at points that are never valid, and otherwise 0.
  */
-export function centre(values: Float32Array, width: number, rowLength: number): Float32Array {
-  const frames = values.length / width;
-  const sums = new Float64Array(width);
-  const missing = new Int32Array(width);
-  for (let start = 0; start < values.length; start += width)
-    addFrame(values.subarray(start, start + width), sums, missing);
-  const mean = Float32Array.from(sums, (sum, point) => sum / (frames - missing[point]));
+export function centre(
+  values: Float32Array,
+  width: number,
+  rowLength: number,
+): { centred: Tensor2D; mask: Float32Array } {
+  const shape: [number, number] = [values.length / width, width];
+  if (!values.subarray(0, width).some(Number.isNaN)) {
+    // Taking off the first frame keeps a large mean out of the single-precision sum.
+    const shifted = tf.sub(tf.tensor2d(values, shape), values.subarray(0, width));
+    const mean = tf.mean(shifted, 0);
+    if (!mean.dataSync().some(Number.isNaN)) return { centred: tf.sub(shifted, mean), mask: new Float32Array(width) };
+  }
+  const mean = meanOfValidFrames(values, width);
   for (let start = 0; start < values.length; start += rowLength) {
     const column = start % width;
     centreRow(values.subarray(start, start + rowLength), mean.subarray(column, column + rowLength));
   }
-  return mean;
+  return { centred: tf.tensor2d(values, shape), mask: mean.map((value) => 0 * value) };
 }
 
-function addFrame(frame: Float32Array, sums: Float64Array, missing: Int32Array): void {
-  for (let point = 0; point < frame.length; point++) {
-    const value = frame[point];
-    if (Number.isNaN(value)) missing[point]++;
-    else sums[point] += value;
+function meanOfValidFrames(values: Float32Array, width: number): Float32Array {
+  const sums = new Float64Array(width);
+  const missing = new Int32Array(width);
+  for (let start = 0; start < values.length; start += width) {
+    for (let point = 0; point < width; point++) {
+      const value = values[start + point];
+      if (Number.isNaN(value)) missing[point]++;
+      else sums[point] += value;
+    }
   }
+  return Float32Array.from(sums, (sum, point) => sum / (values.length / width - missing[point]));
 }
 
+/**
+ * Zeros in the gaps would drain energy from the modes into broadband noise, so a gap takes the mean fluctuation of its
+ * valid neighbours along x. It is zero only where it has none.
+ */
 function centreRow(row: Float32Array, mean: Float32Array): void {
   let left = Number.NaN;
   for (let point = 0; point < row.length; point++) {

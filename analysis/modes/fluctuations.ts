@@ -3,7 +3,7 @@ import { tf } from '../../runtime/tensorflow.ts';
 import type { Component, Flow, Frames } from '../../schemas/flow.ts';
 import { valuesOf } from '../algebra/values-of.ts';
 import { centre } from './centre.ts';
-import { readStrips } from './strips.ts';
+import { readStrips, type Strip } from './strips.ts';
 
 const BOTH = ['u', 'v'] as const;
 
@@ -31,33 +31,31 @@ export async function fluctuationsOf(
 function atPoints(flow: Flow, components: readonly Component[], onProgress?: OnProgress): Fluctuations {
   const frames = flow.t.length;
   const points = flow.grid.x.length * flow.grid.y.length;
-  async function* centredStrips(wanted: readonly Component[]) {
+  async function forEachStrip(
+    wanted: readonly Component[],
+    visit: (centred: Tensor2D, strip: Strip, mask: Float32Array) => void,
+  ): Promise<void> {
     for await (const strip of readStrips(flow, wanted)) {
-      yield { ...strip, mean: centre(strip.values, strip.width, flow.grid.x.length) };
+      tf.tidy(() => {
+        const { centred, mask } = centre(strip.values, strip.width, flow.grid.x.length);
+        visit(centred, strip, mask);
+      });
       onProgress?.(wanted.indexOf(strip.component) * points + strip.first + strip.width, wanted.length * points);
     }
   }
   return {
     frames,
     columns: components.length * points,
-    async forEachPiece(visit) {
-      for await (const { values, width } of centredStrips(components)) {
-        tf.tidy(() => {
-          const piece = tf.tensor2d(values, [frames, width]);
-          visit(piece, piece);
-        });
-      }
-    },
+    forEachPiece: (visit) => forEachStrip(components, (centred) => visit(centred, centred)),
     async combine(weights) {
       const count = weights.length / frames;
       const fields = { u: new Float32Array(count * points), v: new Float32Array(count * points) };
-      for await (const { component, first, width, values, mean } of centredStrips(BOTH)) {
-        const zeroOrNaN = mean.map((value) => 0 * value);
-        const mixed = valuesOf(() => tf.add(mix(weights, values, frames), zeroOrNaN));
+      await forEachStrip(BOTH, (centred, { component, first, width }, mask) => {
+        const mixed = tf.add(mix(weights, centred), mask).dataSync();
         for (let field = 0; field < count; field++) {
           fields[component].set(mixed.subarray(field * width, (field + 1) * width), field * points + first);
         }
-      }
+      });
       return fields;
     },
   };
@@ -68,18 +66,17 @@ async function inCoefficients(
   frames: number,
   components: readonly Component[],
 ): Promise<Fluctuations> {
-  // A copy, since the flow may hand out its own array.
-  const plain = (await coefficients(0, frames)).slice();
-  centre(plain, map.size, map.size);
+  const stored = await coefficients(0, frames);
+  const plain = valuesOf(() => centre(stored, map.size, map.size).centred);
+  const asTensor = (values: Float32Array): Tensor2D => tf.tensor2d(values, [frames, map.size]);
   return {
     frames,
     columns: map.size,
     async forEachPiece(visit) {
-      const weighted = map.gram(plain, components);
-      tf.tidy(() => visit(tf.tensor2d(plain, [frames, map.size]), tf.tensor2d(weighted, [frames, map.size])));
+      tf.tidy(() => visit(asTensor(plain), asTensor(map.gram(plain, components))));
     },
     async combine(weights) {
-      const fields = map.apply(valuesOf(() => mix(weights, plain, frames)));
+      const fields = map.apply(valuesOf(() => mix(weights, asTensor(plain))));
       for (const component of BOTH) {
         const offset = map.offset[component];
         for (let point = 0; point < offset.length; point++) {
@@ -92,7 +89,7 @@ async function inCoefficients(
   };
 }
 
-function mix(weights: Float32Array, values: Float32Array, frames: number): Tensor2D {
-  const left = tf.tensor2d(weights, [weights.length / frames, frames]);
-  return tf.matMul(left, tf.tensor2d(values, [frames, values.length / frames]));
+function mix(weights: Float32Array, centred: Tensor2D): Tensor2D {
+  const [frames] = centred.shape;
+  return tf.matMul(tf.tensor2d(weights, [weights.length / frames, frames]), centred);
 }
