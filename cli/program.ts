@@ -3,6 +3,7 @@ import { buildInfo } from '../runtime/build-info.ts';
 import { addCancel } from './commands/cancel.ts';
 import { addDiff } from './commands/diff.ts';
 import { addDoctor } from './commands/doctor.ts';
+import { addExport } from './commands/export.ts';
 import { addGc } from './commands/gc.ts';
 import { addLineage } from './commands/lineage.ts';
 import { addLogs } from './commands/logs.ts';
@@ -28,6 +29,7 @@ const COMMANDS = [
   addCancel,
   addDiff,
   addLineage,
+  addExport,
   addVerify,
   addGc,
   addWorker,

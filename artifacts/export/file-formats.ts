@@ -1,6 +1,5 @@
 import { extname } from 'node:path';
 import { UsageError } from '../../schemas/errors.ts';
-import { suggest } from '../../schemas/suggest.ts';
 
 const FORMATS = {
   '.npz': 'npz',
@@ -18,6 +17,6 @@ export type Format = (typeof FORMATS)[keyof typeof FORMATS];
 export function formatOf(path: string): Format {
   const extension = extname(path).toLowerCase();
   if (extension in FORMATS) return FORMATS[extension as keyof typeof FORMATS];
-  const problem = extension ? `This result cannot be written as "${extension}".` : `"${path}" has no extension.`;
-  throw new UsageError(`${problem} ${suggest(extension, Object.keys(FORMATS))}`);
+  const problem = extension ? `This result cannot be written as "${extension}".` : 'This result goes into a file, whose extension picks the format.';
+  throw new UsageError(`${problem} Use one of ${Object.keys(FORMATS).join(', ')}.`);
 }

@@ -19,7 +19,6 @@ export async function copyFiles({ folder, files }: Artifact, path: string): Prom
     return writeZip(path, names.map(entry));
   }
   if (extension === '') {
-    await mkdir(path);
     for (const name of names) await copy(join(folder, name), join(path, name));
     return;
   }
@@ -27,7 +26,7 @@ export async function copyFiles({ folder, files }: Artifact, path: string): Prom
   if (matching.length === 1) return copy(join(folder, matching[0]), path);
   throw new UsageError(
     `The step wrote ${matching.length} ${extension} files, so there is no single one to copy. ` +
-      'To get all its files, name a .zip file, or a folder without a dot in its name.',
+      'To get all its files, name a .zip file, or a folder with a / at its end.',
   );
 }
 

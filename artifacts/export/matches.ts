@@ -1,9 +1,11 @@
-import { counter, variable } from '../../formats/out/variable.ts';
+import { coordinate, counter, variable } from '../../formats/out/variable.ts';
 import type { Artifact } from '../artifact.ts';
 import { readLiftHistories, readMatchedFields, readMatches } from '../kinds/matches.ts';
 import { type Contents, columnsOf, fieldStack, gridCoordinates } from './contents.ts';
 
 const SOURCES = ['inferred', 'measured'] as const;
+/** The pairs whose fields are stored. */
+const EXTREMES = ['maximum', 'minimum'];
 
 export async function matchesContents(artifact: Artifact<'matches'>): Promise<Contents> {
   const { grid, pairs } = artifact.meta;
@@ -15,7 +17,7 @@ export async function matchesContents(artifact: Artifact<'matches'>): Promise<Co
   const fields = SOURCES.flatMap((source) =>
     (['u', 'v'] as const).map((part) => {
       const read = async (pair: number) => (await readMatchedFields(artifact, pair))[source][part];
-      return fieldStack(`${source}_${part}`, { pair: pairs }, grid, read, grid.velocityUnit);
+      return fieldStack(`${source}_${part}`, { extreme: EXTREMES.length }, grid, read, grid.velocityUnit);
     }),
   );
   return {
@@ -23,6 +25,7 @@ export async function matchesContents(artifact: Artifact<'matches'>): Promise<Co
       counter('pair', pairs),
       ...columnsOf('pair', await readMatches(artifact)),
       ...histories,
+      coordinate('extreme', EXTREMES),
       ...gridCoordinates(grid),
       ...fields,
     ],
@@ -30,7 +33,7 @@ export async function matchesContents(artifact: Artifact<'matches'>): Promise<Co
       pairs: { axes: ['pair'] },
       'inferred-lift': { axes: ['inferred_t'] },
       'measured-lift': { axes: ['measured_t'] },
-      fields: { axes: ['pair', 'y', 'x'] },
+      fields: { axes: ['extreme', 'y', 'x'] },
     },
   };
 }

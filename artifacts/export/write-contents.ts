@@ -1,4 +1,5 @@
-import { basename, extname } from 'node:path';
+import { statfs } from 'node:fs/promises';
+import { basename, dirname, extname } from 'node:path';
 import { writeCsv } from '../../formats/out/csv.ts';
 import { writeHdf5 } from '../../formats/out/hdf5.ts';
 import { writeMat } from '../../formats/out/mat.ts';
@@ -6,7 +7,7 @@ import { writeNpz } from '../../formats/out/npz.ts';
 import { writeParquet } from '../../formats/out/parquet.ts';
 import { type Table, tableOf } from '../../formats/out/table.ts';
 import { writeTecplot } from '../../formats/out/tecplot.ts';
-import { isField, type Variable } from '../../formats/out/variable.ts';
+import { byteLength, isField, type Variable } from '../../formats/out/variable.ts';
 import { writeXdmf } from '../../formats/out/xdmf.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import { suggest } from '../../schemas/suggest.ts';
@@ -37,8 +38,22 @@ const writers: Record<Format, Writer> = {
 };
 
 /** Writes the format that the path's extension names. */
-export function writeContents(path: string, contents: Contents, table?: string): Promise<void> {
-  return writers[formatOf(path)](path, contents, table);
+export async function writeContents(path: string, contents: Contents, table?: string): Promise<void> {
+  await checkRoom(dirname(path), contents);
+  await writers[formatOf(path)](path, contents, table);
+}
+
+/** An inferred flow is stored compactly, so its export can be a hundred times the size that the user expects. */
+async function checkRoom(folder: string, { variables }: Contents): Promise<void> {
+  const least = variables.reduce((sum, variable) => sum + byteLength(variable), 0);
+  const { bavail, blocks, bsize } = await statfs(folder);
+  // Some network drives state no size at all.
+  if (blocks === 0 || least <= bavail * bsize) return;
+  const gigabytes = (bytes: number) => `${Number((bytes / 1e9).toPrecision(3))} GB`;
+  throw new UsageError(
+    `The export needs at least ${gigabytes(least)}, and its disk has ${gigabytes(bavail * bsize)} free. ` +
+      'Choose fewer frames with --frames or --stride, or write to another disk.',
+  );
 }
 
 function chosenTable({ variables, tables }: Contents, name = Object.keys(tables)[0]): Promise<Table> {

@@ -1,20 +1,37 @@
-import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
+export interface WrittenFile {
+  /** Relative to the folder that was written to. */
+  name: string;
+  bytes: number;
+}
+
 /**
- * Gives `write` an empty folder beside `target`, and moves what it put there into place once all of it is complete.
- * So a failure leaves no part of a file, and whatever was there before. Returns the paths that now hold the result.
+ * Gives `write` an empty draft folder, and moves its files into `folder` once all of them are complete. So a failure
+ * leaves no part of a file, and whatever was there before.
  */
-export async function replaceFiles(target: string, write: (draft: string) => Promise<unknown>): Promise<string[]> {
-  const folder = dirname(target);
+export async function replaceFiles(folder: string, write: (draft: string) => Promise<void>): Promise<WrittenFile[]> {
   await mkdir(folder, { recursive: true });
   const draft = await mkdtemp(join(folder, '.export-'));
   try {
     await write(draft);
-    const names = await readdir(draft);
-    for (const name of names) await rename(join(draft, name), join(folder, name));
-    return names.map((name) => join(folder, name));
+    const files = await filesIn(draft);
+    for (const { name } of files) {
+      await mkdir(dirname(join(folder, name)), { recursive: true });
+      await rename(join(draft, name), join(folder, name));
+    }
+    return files;
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    await rm(draft, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+export async function filesIn(folder: string): Promise<WrittenFile[]> {
+  const files: WrittenFile[] = [];
+  for (const name of (await readdir(folder, { recursive: true })).sort()) {
+    const entry = await stat(join(folder, name));
+    if (entry.isFile()) files.push({ name, bytes: entry.size });
+  }
+  return files;
 }

@@ -67,7 +67,7 @@ for (const [name, write] of Object.entries({ npz: writeNpz, mat: writeMat, h5: w
     const folder = temporaryFolder();
     writeFileSync(join(folder, 'out'), 'earlier');
     const read = async (start, count) => (start > 0 ? assert.fail('lost') : new Float32Array(count * 512 * 512));
-    const attempt = replaceFiles(join(folder, 'out'), (draft) => write(join(draft, 'out'), [series(10, read)]));
+    const attempt = replaceFiles(folder, (draft) => write(join(draft, 'out'), [series(10, read)]));
     await assert.rejects(attempt, /lost/);
     assert.deepEqual(readdirSync(folder), ['out']);
     assert.equal(readFileSync(join(folder, 'out'), 'utf8'), 'earlier');
