@@ -17,6 +17,8 @@ export type Format = (typeof FORMATS)[keyof typeof FORMATS];
 export function formatOf(path: string): Format {
   const extension = extname(path).toLowerCase();
   if (extension in FORMATS) return FORMATS[extension as keyof typeof FORMATS];
-  const problem = extension ? `This result cannot be written as "${extension}".` : 'This result goes into a file, whose extension picks the format.';
+  const problem = extension
+    ? `This result cannot be written as "${extension}".`
+    : 'This result goes into a file, whose extension picks the format.';
   throw new UsageError(`${problem} Use one of ${Object.keys(FORMATS).join(', ')}.`);
 }

@@ -23,7 +23,12 @@ export async function exportData(site: Site, id: string, path: string, options: 
   await callJob<typeof exportJob>(site, 'export', { id, path, options }, { artifacts: [id], tensorFlow });
 }
 
-export async function exportRanking({ store }: Site, run: StoredRun, path: string, options: ExportOptions): Promise<void> {
+export async function exportRanking(
+  { store }: Site,
+  run: StoredRun,
+  path: string,
+  options: ExportOptions,
+): Promise<void> {
   const stored = run.ranking?.length ? await store.get(runKey(run.id, RANKING)) : undefined;
   if (!stored) {
     throw new UsageError(
@@ -37,7 +42,11 @@ export async function exportRanking({ store }: Site, run: StoredRun, path: strin
     await writeFile(join(scratch, RANKING), stored);
     return readTable(join(scratch, RANKING));
   });
-  await writeContents(path, { variables: columnsOf('rank', rows), tables: { ranking: { axes: ['rank'] } } }, options.table);
+  await writeContents(
+    path,
+    { variables: columnsOf('rank', rows), tables: { ranking: { axes: ['rank'] } } },
+    options.table,
+  );
 }
 
 function isCompactFlow(manifest: Manifest | undefined): boolean {

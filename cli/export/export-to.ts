@@ -25,7 +25,10 @@ export async function exportTo(
   refuseSources(subject.run?.plan, [file]);
   const written = await replaceFiles(resolve(folder), async (draft) => {
     await supervise(site, draft, write(site, subject, join(draft, name), options));
-    refuseSources(subject.run?.plan, (await filesIn(draft)).map((each) => join(folder, each.name)));
+    refuseSources(
+      subject.run?.plan,
+      (await filesIn(draft)).map((each) => join(folder, each.name)),
+    );
   });
   return written.map(({ name, bytes }) => ({ path: join(folder, name), bytes }));
 }
@@ -47,7 +50,8 @@ function refuseSources(plan: Plan | undefined, paths: string[]): void {
 
 /** Shows that a long export is at work, and turns a signal into a failure, after which the draft is removed. */
 async function supervise(site: Site, draft: string, work: Promise<void>): Promise<void> {
-  const remind = async () => site.say(`${size((await filesIn(draft)).reduce((sum, { bytes }) => sum + bytes, 0))} written`);
+  const remind = async () =>
+    site.say(`${size((await filesIn(draft)).reduce((sum, { bytes }) => sum + bytes, 0))} written`);
   // The draft may be moved away while it is being measured.
   const reminder = setInterval(() => remind().catch(() => {}), REMINDER_MS);
   const interrupted = new Promise<never>((_resolve, reject) => {

@@ -7,8 +7,7 @@ import { UsageError } from '../../schemas/errors.ts';
 
 /** What is exported. An artifact that is named by its id has the run that made it, while that run is kept. */
 export type Subject =
-  | { type: 'run'; run: StoredRun }
-  | { type: 'artifact'; id: string; run?: StoredRun; index?: number };
+  { type: 'run'; run: StoredRun } | { type: 'artifact'; id: string; run?: StoredRun; index?: number };
 
 /** A REF, or else a run: its id, `latest`, or `[RUN/]ranking`. A step of such a name comes first. */
 export async function findSubject(site: Site, ref: string): Promise<Subject> {
@@ -18,7 +17,9 @@ export async function findSubject(site: Site, ref: string): Promise<Subject> {
     if (step) return { type: 'artifact', id, ...step };
     const origin = await readOrigin(store, id);
     const made = origin && (await findRunId(store, origin.run));
-    return made ? { type: 'artifact', id, run: await readRun(store, made), index: origin.index } : { type: 'artifact', id };
+    return made
+      ? { type: 'artifact', id, run: await readRun(store, made), index: origin.index }
+      : { type: 'artifact', id };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     const ranking = ref.match(/^(?:([^/]+)\/)?ranking$/);
