@@ -43,15 +43,11 @@ export function readRecord(
       for (let tap = 0; tap < taps.length; tap++) cp[filled++] = values[sample * width + tap] * scales[tap] - level + 0;
     }
 
-    const { rateHz: ownRate, startS: ownStart = 0 } = table.clock ?? {};
     const own =
-      time === undefined ? undefined : inSeconds(columnOf(values, width, wanted.indexOf(time)), table.columns[time]);
-    const t = chooseTimes(
-      samples,
-      'samples',
-      { ...settings, times },
-      own ?? (ownRate ? evenTimes(samples, ownRate, ownStart) : undefined),
-    );
+      time === undefined
+        ? table.clock?.(samples)
+        : inSeconds(columnOf(values, width, wanted.indexOf(time)), table.columns[time]);
+    const t = chooseTimes(samples, 'samples', { ...settings, times }, own);
     const channels = taps.map((tap) => table.columns[tap].text);
     if (t && !times && settings.rateHz) return { cp, channels, t, rateHz: settings.rateHz };
     return { cp, channels, ...(t && samples > 1 ? fitRate(t) : { t: evenTimes(samples, 1, 0) }) };

@@ -15,9 +15,11 @@ export interface ArrayChoice {
 type Named = [name: string, array: StoredArray];
 
 /** The table in a file of arrays: one matrix and the vectors as long as it, or else the longest vectors. */
-export async function arrayTable({ arrays }: Container, choice: ArrayChoice): Promise<Table> {
+export async function arrayTable({ arrays, format }: Container, choice: ArrayChoice): Promise<Table> {
   const main = chooseMain(arrays, choice);
   const vectors = [...arrays].filter((named) => named !== main && rankOf(named) === 1);
+  // HDF5 and MATLAB list names alphabetically, which puts P10 before P2.
+  if (format !== 'npz') vectors.sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
   const columns: (Column & ColumnValues)[] = [];
   let rows = Math.max(0, ...vectors.map(([, { shape }]) => sizeOf(shape)));
   if (main) {

@@ -18,9 +18,9 @@ export async function openTable(path: string, options: TableOptions): Promise<Ta
   const container = await containerOpener(head)?.(path, options.scratch);
   if (container) return arrayTable(container, options).finally(container.close);
   const bytes = loadText(path);
-  const { layout, ...clock } = isLabview(head)
+  const { layout, clock } = isLabview(head)
     ? labviewLayout(bytes, options.decimal)
-    : { layout: detectLayout(bytes, options) };
+    : { layout: detectLayout(bytes, options), clock: undefined };
   return {
     columns: columnsOf(layout),
     hasHeader: layout.labels !== undefined,

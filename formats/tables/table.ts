@@ -13,8 +13,8 @@ export interface Table {
   /** A column with no heading is labelled by its number. */
   columns: Column[];
   hasHeader: boolean;
-  /** What the file says of its sampling apart from any time column. */
-  clock?: { startS?: number; rateHz?: number };
+  /** The times of its rows, where the header tells them. */
+  clock?(rows: number): Float64Array;
   /** The given columns as (row, column), all finite. */
   read(columns: number[]): Promise<Values>;
 }

@@ -2,14 +2,16 @@ import { parseLabel } from '../labels.ts';
 import { damaged } from '../source.ts';
 import { type Decimal, parseNumber, splitCells } from './cells.ts';
 import type { ColumnKind, Layout } from './layout.ts';
-import { type Line, linesOf } from './lines.ts';
+import { evenTimes } from '../clock.ts';
+import type { Table } from '../tables/table.ts';
+import { type Line, lineAt, linesOf } from './lines.ts';
 
 export function isLabview(head: string): boolean {
   return /^\W*LabVIEW Measurement/i.test(head.replace(/^[^ -~]+/, ''));
 }
 
 /** A LabVIEW measurement file. Its segments continue one record, so their headers are passed over. */
-export function labviewLayout(bytes: Buffer, given?: Decimal): { layout: Layout; startS?: number; rateHz?: number } {
+export function labviewLayout(bytes: Buffer, given?: Decimal): { layout: Layout; clock?: Table['clock'] } {
   const header: string[] = [];
   let firstRow: Line | undefined;
   for (const line of linesOf(bytes)) {
@@ -34,11 +36,10 @@ export function labviewLayout(bytes: Buffer, given?: Decimal): { layout: Layout;
     return parseLabel(name, isTime || /^Comment$/i.test(name) ? '' : own);
   });
   const kinds = first.map((cell, column): ColumnKind => {
-    const isText = !labels[column] || labels[column].name === 'comment';
-    return isText || cell === '' ? 'text' : 'number';
+    if (cell === '') return column === 0 ? 'empty' : 'text';
+    return labels[column] && labels[column].name !== 'comment' ? 'number' : 'text';
   });
-  const number = (key: string) => parseNumber(field(key)[1] ?? '', decimal);
-  const stepS = number('delta_x');
+  const stepS = parseNumber(field('delta_x')[1] ?? '', decimal);
   const layout: Layout = {
     separator,
     decimal,
@@ -49,5 +50,24 @@ export function labviewLayout(bytes: Buffer, given?: Decimal): { layout: Layout;
     bodyStart: firstRow.start,
     skipped: /^"?(?!nan|inf)[a-z*]/i,
   };
-  return { layout, startS: number('x0') || 0, rateHz: stepS ? 1 / stepS : undefined };
+  return { layout, clock: stepS ? (samples) => segmentTimes(bytes, layout, stepS, samples) : undefined };
+}
+
+/** Where the segments count on from each other, each starts at its own X0, so that a pause between them shows. */
+function segmentTimes(bytes: Buffer, { separator, decimal }: Layout, stepS: number, samples: number): Float64Array {
+  const [starts, lengths] = ['X0', 'Samples'].map((key) => {
+    const values: number[] = [];
+    for (let at = bytes.indexOf(`\n${key}${separator}`); at >= 0; at = bytes.indexOf(`\n${key}${separator}`, at + 1)) {
+      values.push(parseNumber(splitCells(lineAt(bytes, at + 1).text, separator)[1], decimal) || 0);
+    }
+    return values;
+  });
+  const t = evenTimes(samples, 1 / stepS, starts[0] ?? 0);
+  if (new Set(starts).size < lengths.length || lengths.reduce((sum, length) => sum + length, 0) !== samples) return t;
+  let first = 0;
+  for (const [segment, length] of lengths.entries()) {
+    t.set(evenTimes(length, 1 / stepS, starts[segment]), first);
+    first += length;
+  }
+  return t;
 }
