@@ -1,0 +1,46 @@
+import { tf } from '../../runtime/tensorflow.ts';
+import type { LatentMeta, ModalLayout } from '../../schemas/artifacts/latent.ts';
+import { dense, gelu } from '../network/layers.ts';
+import type { Weights } from '../network/weights.ts';
+import { pressureEmbedding, type VaeNetwork } from './network.ts';
+
+/** Near the optimum for a small β, so that no epochs go into shrinking the noise. */
+const STARTING_LOG_VARIANCE = -7;
+
+/**
+ * A VAE on POD coefficients. It starts as the best linear map, which keeps the leading ones, and learns
+ * corrections to that. Distances in z therefore stay close to distances between fields, so a regressor's
+ * error in z is the error that matters.
+ */
+export function modalNetwork(weights: Weights, { size, channels, layout }: LatentMeta<ModalLayout>): VaeNetwork {
+  const { modes, amplitude, conditionWidths, hiddenWidth } = layout;
+  const embeddingWidth = conditionWidths[conditionWidths.length - 1];
+  const embed = pressureEmbedding(weights, channels, conditionWidths);
+  const features = dense(weights, 'down', modes + embeddingWidth, hiddenWidth);
+  const mean = dense(weights, 'mean', hiddenWidth, size, 0);
+  const logVariance = dense(weights, 'log_variance', hiddenWidth, size, 0);
+  const first = dense(weights, 'up.0', size + embeddingWidth, hiddenWidth);
+  const second = dense(weights, 'up.1', hiddenWidth, hiddenWidth);
+  const correction = dense(weights, 'up.2', hiddenWidth, modes, 0);
+  return {
+    embed,
+    encode(coefficients, embedding) {
+      const scaled = coefficients.div(amplitude);
+      const hidden = gelu(features(tf.concat([scaled, embedding], 1)));
+      return {
+        mean: scaled.slice(0, [-1, size]).add(mean(hidden)),
+        logVariance: logVariance(hidden).add(STARTING_LOG_VARIANCE),
+      };
+    },
+    decode(z, embedding) {
+      const hidden = gelu(second(gelu(first(tf.concat([z, embedding], 1)))));
+      return z
+        .pad([
+          [0, 0],
+          [0, modes - size],
+        ])
+        .add(correction(hidden))
+        .mul(amplitude);
+    },
+  };
+}

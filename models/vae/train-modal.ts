@@ -1,0 +1,71 @@
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { tf } from '../../runtime/tensorflow.ts';
+import type { Split } from '../../schemas/artifacts/dataset.ts';
+import type { Dataset } from '../../schemas/dataset.ts';
+import type { ModalSettings } from '../../schemas/steps/train-vae.ts';
+import { countExamples, readExamples } from '../data/examples.ts';
+import type { LatentSpace } from '../latent-space.ts';
+import { type Supervisor, takeRows, train } from '../network/train.ts';
+import { Weights } from '../network/weights.ts';
+import { modalNetwork } from './modal-network.ts';
+import { reconstruct, type TrainedVae, vaeLoss } from './network.ts';
+
+/** The loss is the share of the coefficients' variance that is lost, which is in physical units as the score is. */
+export async function trainModal(
+  data: Dataset,
+  pod: LatentSpace,
+  settings: ModalSettings,
+  supervisor: Supervisor,
+): Promise<TrainedVae> {
+  const { grid, channels } = data;
+  const training = await encodeSplit(data, 'train', pod, supervisor);
+  const validation = await encodeSplit(data, 'validation', pod, supervisor);
+  const energy = training.coefficients.reduce((sum, value) => sum + value ** 2, 0) / training.count;
+  const size = Math.min(settings.latentDim, pod.size);
+  const { conditionWidths, hiddenWidth } = settings;
+  // The amplitude gives z the prior's variance on average.
+  const layout = {
+    form: 'modal',
+    modes: pod.size,
+    amplitude: Math.sqrt(energy / size),
+    conditionWidths,
+    hiddenWidth,
+  } as const;
+  const meta = { grid, channels, size, layout };
+  const lostShare = (c: Tensor, target: Tensor): Tensor =>
+    c
+      .sub(target)
+      .square()
+      .sum()
+      .div(c.shape[0] * energy);
+  const weights = new Weights(settings.seed);
+  try {
+    const network = modalNetwork(weights, meta);
+    const batch = (rows: Int32Array): Tensor[] => {
+      const coefficients = takeRows(training.coefficients, [pod.size], rows);
+      return [coefficients, takeRows(training.cp, [channels], rows), coefficients.clone()];
+    };
+    const validate = (): number => {
+      const coefficients = tf.tensor(validation.coefficients, [validation.count, pod.size]);
+      const cp = tf.tensor(validation.cp, [validation.count, channels]);
+      return lostShare(reconstruct(network, coefficients, cp), coefficients).dataSync()[0];
+    };
+    const loss = vaeLoss(network, lostShare, settings.betaEnd);
+    const trained = await train({ ...settings, weights, examples: training.count, batch, loss, validate }, supervisor);
+    return { ...trained, meta, weights: weights.values() };
+  } finally {
+    weights.dispose();
+  }
+}
+
+async function encodeSplit(data: Dataset, split: Split, pod: LatentSpace, { signal }: Supervisor) {
+  const count = countExamples(data, split);
+  const coefficients = new Float32Array(count * pod.size);
+  const cp = new Float32Array(count * data.channels);
+  for await (const read of readExamples(data, split)) {
+    signal.throwIfAborted();
+    coefficients.set(pod.encode(read.frames, read.cp), read.index * pod.size);
+    cp.set(read.cp, read.index * data.channels);
+  }
+  return { count, coefficients, cp };
+}
