@@ -1,5 +1,6 @@
 import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { glob } from 'tinyglobby';
 import { messageOf } from '../schemas/errors.ts';
 import type { Say } from './install-once.ts';
 import { createCondaEnvironment, runTool } from './install-tools.ts';
@@ -17,6 +18,7 @@ import {
 
 /** Some systems' Node comes without its headers. */
 const HEADERS_PACKAGE = 'node-api-headers@1.5.0';
+const COMPILER = 'compiler';
 
 /** Multiplies two matrices, which on a GPU needs the driver and the CUDA libraries to work. */
 const PROBE = `
@@ -35,6 +37,7 @@ export async function assembleTensorFlow(folder: string, say: Say): Promise<void
   const conda = findConda();
   const receipt = conda ? await fromConda(folder, conda, say) : await fromOwnInstaller(folder, say);
   if (hasNvidiaDriver() && receipt.device === 'cpu') say('  The GPU cannot be used, so training runs on the CPU.');
+  await rm(join(folder, COMPILER), { recursive: true, force: true });
   await writeFile(join(folder, RECEIPT), JSON.stringify(receipt));
 }
 
@@ -62,8 +65,10 @@ async function fromConda(folder: string, conda: string, say: Say): Promise<Recei
 }
 
 async function installCompiler(folder: string, conda: string, say: Say): Promise<string> {
-  const prefix = join(folder, 'compiler');
+  const prefix = join(folder, COMPILER);
   await createCondaEnvironment(say, conda, prefix, ['gxx_impl_linux-64']);
+  // This file only adds the environment to every program's library path, and breaks where that path has a space.
+  for (const specs of await glob('lib/gcc/*/*/specs', { cwd: prefix, absolute: true })) await rm(specs);
   return join(prefix, 'bin', 'x86_64-conda-linux-gnu-g++');
 }
 

@@ -32,6 +32,6 @@ export async function createCondaEnvironment(
   prefix: string,
   packages: string[],
 ): Promise<void> {
-  const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  const options = ['--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   await runTool(say, `Fetching ${packages.join(', ')} from conda-forge`, [conda, 'create', ...options, ...packages]);
 }
