@@ -1,30 +1,41 @@
 import { openDataset } from '../../artifacts/kinds/dataset.ts';
-import { writeNetwork, writeScaling } from '../../artifacts/kinds/latent-files.ts';
+import { writeBasis, writeNetwork, writeScaling } from '../../artifacts/kinds/latent-files.ts';
+import { fitPodBasis } from '../../models/pod/fit.ts';
+import { podSpace } from '../../models/pod/space.ts';
+import type { TrainedVae } from '../../models/vae/network.ts';
 import { trainConvolutional } from '../../models/vae/train-convolutional.ts';
-import type { ConvolutionalSettings, trainVae } from '../../schemas/steps/train-vae.ts';
-import type { Activity } from '../activity.ts';
+import { trainModal } from '../../models/vae/train-modal.ts';
+import type { Dataset } from '../../schemas/dataset.ts';
+import type { ConvolutionalSettings, ModalSettings, trainVae } from '../../schemas/steps/train-vae.ts';
+import type { Activity, StepContext } from '../activity.ts';
+
+type Context = StepContext<typeof trainVae>;
 
 const activity: Activity<typeof trainVae> = async (context) => {
-  const { settings, inputs, output } = context;
-  const data = await openDataset(inputs.data);
-  const { meta, weights, curve, best, resumedFromEpoch } = await trainConvolutional(
-    data,
-    settings as ConvolutionalSettings,
-    context,
-  );
-  await writeScaling(output, data);
-  await writeNetwork(output, weights, curve);
+  const data = await openDataset(context.inputs.data);
+  const form = context.settings.modes === undefined ? convolutional : modal;
+  const { meta, weights, curve, best, resumedFromEpoch } = await form(data, context);
+  await writeNetwork(context.output, weights, curve);
   const parameters = Object.values(weights).reduce((sum, { length }) => sum + length, 0);
-  return {
-    meta,
-    metrics: {
-      epochs: curve.length,
-      resumedFromEpoch,
-      bestEpoch: best.epoch,
-      validationLoss: best.validation,
-      parameters,
-    },
-  };
+  const found = { bestEpoch: best.epoch, validationLoss: best.validation, latentDim: meta.size, parameters };
+  return { meta, metrics: { epochs: curve.length, resumedFromEpoch, ...found } };
 };
 
 export default activity;
+
+async function convolutional(data: Dataset, context: Context): Promise<TrainedVae> {
+  await writeScaling(context.output, data);
+  return trainConvolutional(data, context.settings as ConvolutionalSettings, context);
+}
+
+async function modal(data: Dataset, context: Context): Promise<TrainedVae> {
+  const settings = context.settings as ModalSettings;
+  const basis = await fitPodBasis(data, settings.modes, (done, total) =>
+    context.progress({ done, total, unit: 'point' }),
+  );
+  await writeBasis(context.output, basis);
+  const pod = podSpace(basis);
+  if (pod.size < settings.latentDim)
+    context.log(`The training frames hold only ${pod.size} modes, so z has that length.`);
+  return trainModal(data, pod, settings, context).finally(pod.dispose);
+}

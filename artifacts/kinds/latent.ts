@@ -1,6 +1,7 @@
 import type { LatentSpace } from '../../models/latent-space.ts';
 import { podSpace } from '../../models/pod/space.ts';
 import { convolutionalSpace } from '../../models/vae/convolutional-space.ts';
+import { modalSpace } from '../../models/vae/modal-space.ts';
 import type { Artifact } from '../artifact.ts';
 import { readBasis, readScaling, readWeights } from './latent-files.ts';
 
@@ -9,6 +10,8 @@ export async function openLatent(artifact: Artifact<'latent'>): Promise<LatentSp
   const { meta } = artifact;
   const { layout } = meta;
   if (layout.form === 'pod') return podSpace(await readBasis(artifact));
-  if (layout.form !== 'convolutional') throw new Error(`Unknown latent space: ${layout.form}`);
+  if (layout.form === 'modal') {
+    return modalSpace({ ...meta, layout }, podSpace(await readBasis(artifact)), await readWeights(artifact));
+  }
   return convolutionalSpace({ ...meta, layout }, await readScaling(artifact), await readWeights(artifact));
 }

@@ -13,7 +13,9 @@ const STARTING_LOG_VARIANCE = -7;
  * error in z is the error that matters.
  */
 export function modalNetwork(weights: Weights, { size, channels, layout }: LatentMeta<ModalLayout>): VaeNetwork {
-  const { modes, amplitude, conditionWidths, hiddenWidth } = layout;
+  const { modes, conditionWidths, hiddenWidth } = layout;
+  // The coefficients have a mean square of 1, and this gives z the prior's variance on average.
+  const amplitude = Math.sqrt(modes / size);
   const embeddingWidth = conditionWidths[conditionWidths.length - 1];
   const embed = pressureEmbedding(weights, channels, conditionWidths);
   const features = dense(weights, 'down', modes + embeddingWidth, hiddenWidth);

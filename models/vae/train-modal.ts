@@ -20,24 +20,11 @@ export async function trainModal(
   const { grid, channels } = data;
   const training = await encodeSplit(data, 'train', pod, supervisor);
   const validation = await encodeSplit(data, 'validation', pod, supervisor);
-  const energy = training.coefficients.reduce((sum, value) => sum + value ** 2, 0) / training.count;
   const size = Math.min(settings.latentDim, pod.size);
   const { conditionWidths, hiddenWidth } = settings;
-  // The amplitude gives z the prior's variance on average.
-  const layout = {
-    form: 'modal',
-    modes: pod.size,
-    amplitude: Math.sqrt(energy / size),
-    conditionWidths,
-    hiddenWidth,
-  } as const;
+  const layout = { form: 'modal', modes: pod.size, conditionWidths, hiddenWidth } as const;
   const meta = { grid, channels, size, layout };
-  const lostShare = (c: Tensor, target: Tensor): Tensor =>
-    c
-      .sub(target)
-      .square()
-      .sum()
-      .div(c.shape[0] * energy);
+  const lostShare = (c: Tensor, target: Tensor): Tensor => c.sub(target).square().mean();
   const weights = new Weights(settings.seed);
   try {
     const network = modalNetwork(weights, meta);

@@ -22,8 +22,6 @@ export interface ConvolutionalLayout {
 export interface ModalLayout {
   form: 'modal';
   modes: number;
-  /** The network divides the coefficients by this. */
-  amplitude: number;
   conditionWidths: number[];
   hiddenWidth: number;
 }
