@@ -1,8 +1,8 @@
 import type { Tensor2D } from '@tensorflow/tfjs-core';
 import { tf } from '../../runtime/tensorflow.ts';
 import type { Component, Flow, Frames } from '../../schemas/flow.ts';
-import { valuesOf } from '../algebra/values-of.ts';
 import { centre } from './centre.ts';
+import { coefficientFluctuations } from './coefficient-fluctuations.ts';
 import { readStrips, type Strip } from './strips.ts';
 
 const BOTH = ['u', 'v'] as const;
@@ -25,7 +25,9 @@ export async function fluctuationsOf(
   components: readonly Component[],
   onProgress?: OnProgress,
 ): Promise<Fluctuations> {
-  return flow.linear ? inCoefficients(flow.linear, flow.t.length, components) : atPoints(flow, components, onProgress);
+  return flow.linear
+    ? coefficientFluctuations(flow.linear, flow.t.length, components)
+    : atPoints(flow, components, onProgress);
 }
 
 function atPoints(flow: Flow, components: readonly Component[], onProgress?: OnProgress): Fluctuations {
@@ -51,7 +53,7 @@ function atPoints(flow: Flow, components: readonly Component[], onProgress?: OnP
       const count = weights.length / frames;
       const fields = { u: new Float32Array(count * points), v: new Float32Array(count * points) };
       await forEachStrip(BOTH, (centred, { component, first, width }, mask) => {
-        const mixed = tf.add(mix(weights, centred), mask).dataSync();
+        const mixed = tf.add(tf.matMul(tf.tensor2d(weights, [count, frames]), centred), mask).dataSync();
         for (let field = 0; field < count; field++) {
           fields[component].set(mixed.subarray(field * width, (field + 1) * width), field * points + first);
         }
@@ -59,37 +61,4 @@ function atPoints(flow: Flow, components: readonly Component[], onProgress?: OnP
       return fields;
     },
   };
-}
-
-async function inCoefficients(
-  { map, coefficients }: NonNullable<Flow['linear']>,
-  frames: number,
-  components: readonly Component[],
-): Promise<Fluctuations> {
-  const stored = await coefficients(0, frames);
-  const plain = valuesOf(() => centre(stored, map.size, map.size).centred);
-  const asTensor = (values: Float32Array): Tensor2D => tf.tensor2d(values, [frames, map.size]);
-  return {
-    frames,
-    columns: map.size,
-    async forEachPiece(visit) {
-      tf.tidy(() => visit(asTensor(plain), asTensor(map.gram(plain, components))));
-    },
-    async combine(weights) {
-      const fields = map.apply(valuesOf(() => mix(weights, asTensor(plain))));
-      for (const component of BOTH) {
-        const offset = map.offset[component];
-        for (let point = 0; point < offset.length; point++) {
-          if (!Number.isNaN(offset[point])) continue;
-          for (let at = point; at < fields[component].length; at += offset.length) fields[component][at] = Number.NaN;
-        }
-      }
-      return fields;
-    },
-  };
-}
-
-function mix(weights: Float32Array, centred: Tensor2D): Tensor2D {
-  const [frames] = centred.shape;
-  return tf.matMul(tf.tensor2d(weights, [weights.length / frames, frames]), centred);
 }
