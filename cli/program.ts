@@ -5,6 +5,7 @@ import { addDiff } from './commands/diff.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addExport } from './commands/export.ts';
 import { addGc } from './commands/gc.ts';
+import { addInit } from './commands/init.ts';
 import { addLineage } from './commands/lineage.ts';
 import { addLogs } from './commands/logs.ts';
 import { addResume } from './commands/resume.ts';
@@ -18,6 +19,7 @@ import { addVerify } from './commands/verify.ts';
 import { addWorker } from './commands/worker.ts';
 
 const COMMANDS = [
+  addInit,
   addValidate,
   addSteps,
   addRun,

@@ -7,20 +7,27 @@ const TIMES_ADVICE = 'or give the time of each snapshot in `times`';
  * later pair. `isListed` says that the user chose the files one by one, so that none is a stray.
  */
 export function checkNumbering(names: string[], isListed: boolean): void {
-  const series = new Map<string, string[]>();
-  for (const name of names) {
-    const pattern = name.toLowerCase().replace(/\d+/g, '#');
-    if (!series.has(pattern)) series.set(pattern, []);
-    series.get(pattern)?.push(name);
-  }
-  const [longest = [], other] = [...series.values()].sort((a, b) => b.length - a.length);
+  const series = groupByPattern(names, (name) => ['', name]);
+  const [longest = [], other] = series;
   if (other && longest.length > 1 && !isListed) {
     throw new InputError(
       `${other[0]} is not named like ${longest[0]} and the others, so it may be no snapshot of their series. ` +
         `Make \`files\` a glob that matches one series, ${TIMES_ADVICE}.`,
     );
   }
-  for (const members of series.values()) if (members.length > 1) checkSeries(members);
+  for (const members of series) if (members.length > 1) checkSeries(members);
+}
+
+/** Things of one place whose names differ only in their numbers, the largest group first. */
+export function groupByPattern<Item>(items: Item[], describe: (item: Item) => [place: string, name: string]): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const [place, name] = describe(item);
+    const key = `${place}/${name.toLowerCase().replace(/\d+/g, '#')}`;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(item);
+  }
+  return [...groups.values()].sort((a, b) => b.length - a.length);
 }
 
 /** A name may hold several numbers, as in Run000001.T000.D000.P000.H001.L.vec. One of them must count evenly. */

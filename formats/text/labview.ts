@@ -1,9 +1,9 @@
+import { evenTimes } from '../clock.ts';
 import { parseLabel } from '../labels.ts';
 import { damaged } from '../source.ts';
+import type { Table } from '../tables/table.ts';
 import { type Decimal, parseNumber, splitCells } from './cells.ts';
 import type { ColumnKind, Layout } from './layout.ts';
-import { evenTimes } from '../clock.ts';
-import type { Table } from '../tables/table.ts';
 import { type Line, lineAt, linesOf } from './lines.ts';
 
 export function isLabview(head: string): boolean {

@@ -37,11 +37,24 @@ for (const name of readdirSync(fixture('piv'))) {
   test(`reads the flow in ${name}`, async () => {
     const flow = await ingestPiv(fixture('piv', name), PIV_SETTINGS[name]);
     const frames = /\.(np[yz]|h5|mat)$|blocks/.test(name) ? 3 : 1;
-    assert.deepEqual(flow.u, expected(frames, (frame, row, column) => 1.5 + column + 10 * row + 100 * frame));
-    assert.deepEqual(flow.v, expected(frames, (frame, row, column) => 0.25 * column - row - 2 - frame));
+    assert.deepEqual(
+      flow.u,
+      expected(frames, (frame, row, column) => 1.5 + column + 10 * row + 100 * frame),
+    );
+    assert.deepEqual(
+      flow.v,
+      expected(frames, (frame, row, column) => 0.25 * column - row - 2 - frame),
+    );
     if (frames > 1) assert.deepEqual(flow.t, [0.5, 0.75, 1]);
     if (name === 'stack.npy') assert.deepEqual([flow.x, flow.lengthUnit], [[0, 1, 2, 3, 4], 'px']);
-    else assert.deepEqual([flow.x, flow.y], [[0, 0.002, 0.004, 0.006, 0.008], [-0.0015, 0, 0.0015, 0.003]]);
+    else
+      assert.deepEqual(
+        [flow.x, flow.y],
+        [
+          [0, 0.002, 0.004, 0.006, 0.008],
+          [-0.0015, 0, 0.0015, 0.003],
+        ],
+      );
   });
 }
 

@@ -1,0 +1,52 @@
+import { basename, dirname } from 'node:path';
+import type { Snapshot } from '../../formats/piv/snapshot.ts';
+import { readSnapshots } from '../../formats/piv/snapshots.ts';
+import type { Source } from '../../formats/source.ts';
+import { InputError } from '../../schemas/errors.ts';
+import { findFiles } from '../plan/find-files.ts';
+
+export interface FoundFlow {
+  names: string[];
+  /** A value for the `files` setting that matches just those. */
+  files: string | string[];
+  first: Snapshot;
+  frames: number;
+}
+
+/** Files that hold many snapshots each are separate runs, of which the first is taken. */
+export async function probeFlow(sources: Source[], scratch: string): Promise<FoundFlow> {
+  let first: Snapshot | undefined;
+  let inFirstFile = 0;
+  for await (const snapshot of readSnapshots([sources[0]], { threads: 1, scratch })) {
+    first ??= snapshot;
+    inFirstFile++;
+  }
+  if (!first) throw new InputError(`${sources[0].name} has no snapshots.`);
+  const names = (inFirstFile > 1 ? [sources[0]] : sources).map(({ name }) => name);
+  return { names, files: patternFor(names), first, frames: inFirstFile * names.length };
+}
+
+/** The plainest glob that the planner expands to these files and no others, or else the list of them. */
+function patternFor(names: string[]): string | string[] {
+  if (names.length === 1) return names[0];
+  const pieces = names.map((name) => basename(name).split(/(\d+)/));
+  const glob = (digits: (piece: string) => string): string => {
+    const varies = (piece: string, place: number): boolean => pieces.some((other) => other[place] !== piece);
+    const parts = pieces[0].map((piece, place) =>
+      varies(piece, place) ? digits(piece) : piece.replace(/[*?[\]{}\\]/g, '\\$&'),
+    );
+    return `${dirname(names[0])}/${parts.join('')}`.replace(/^\.\/(?!~)/, '');
+  };
+  const matches = (pattern: string): boolean => {
+    try {
+      const found = findFiles(pattern, '.', false);
+      return (
+        found.length === names.length && found.every(({ name }, index) => basename(name) === basename(names[index]))
+      );
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
+  };
+  return [glob(() => '*'), glob(() => '*[0-9]'), glob((piece) => '[0-9]'.repeat(piece.length))].find(matches) ?? names;
+}

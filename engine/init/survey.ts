@@ -1,0 +1,78 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { containerOpener, fileHead } from '../../formats/arrays/open.ts';
+import type { Source } from '../../formats/source.ts';
+import { InputError } from '../../schemas/errors.ts';
+import { groupByPattern } from '../../schemas/numbering.ts';
+import { type FoundFlow, probeFlow } from './probe-flow.ts';
+import { type FoundTable, probeTable } from './probe-table.ts';
+
+const DEEPEST_FOLDER = 5;
+/** Of files that are named alike and are no snapshots. */
+const MOST_TABLES = 12;
+const NO_DATA = /\.(ya?ml|json|md|html|pdf|py|m|ipynb|xml|ini|log|png|jpe?g|tiff?|bmp|svg)$/i;
+
+export interface Survey {
+  flows: FoundFlow[];
+  tables: FoundTable[];
+  /** Each with the reason. */
+  unused: string[];
+}
+
+/** Tries the readers on a folder's files. Of those that differ only in their numbers, the first stands for all. */
+export async function surveyFolder(folder: string): Promise<Survey> {
+  const names = globSync('**', { cwd: folder, deep: DEEPEST_FOLDER, ignore: ['**/node_modules'] })
+    .filter((name) => !NO_DATA.test(name))
+    .map((name) => join(folder, name))
+    .map((path) => (isAbsolute(path) || !path.startsWith('~') ? path : `./${path}`))
+    .sort(new Intl.Collator('en', { numeric: true }).compare);
+  const survey: Survey = { flows: [], tables: [], unused: [] };
+  const scratch = mkdtempSync(join(tmpdir(), 'latentflow-init-'));
+  try {
+    for (const group of groupByPattern(names, (path) => [dirname(path), basename(path)])) {
+      await addGroup(
+        survey,
+        group.map((path) => ({ name: path, path })),
+        scratch,
+      );
+    }
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+  return survey;
+}
+
+async function addGroup(survey: Survey, sources: Source[], scratch: string): Promise<void> {
+  const head = fileHead(sources[0].path);
+  const isOpaque = head.includes('\0') && !containerOpener(head) && !head.startsWith('PAR1');
+  // Recordings of a camera are too large to load only to find that they are no tables.
+  if (isOpaque && !/\.vc7$/i.test(sources[0].name)) {
+    survey.unused.push(`${sources[0].name}: not a format that can be read${andOthers(sources)}`);
+    return;
+  }
+  const flow = await probeFlow(sources, scratch).catch(refusal);
+  if (typeof flow !== 'string') {
+    survey.flows.push(flow);
+    return;
+  }
+  for (const source of sources.slice(0, MOST_TABLES)) {
+    const table = await probeTable(source, scratch).catch(refusal);
+    if (typeof table === 'string' || sources.length > MOST_TABLES) {
+      const isPiv = isOpaque || typeof table !== 'string' || !/no planar|no grid|no plane/.test(flow);
+      survey.unused.push(`${isPiv ? flow : table}${andOthers(sources)}`);
+      return;
+    }
+    survey.tables.push(table);
+  }
+}
+
+function refusal(error: unknown): string {
+  if (error instanceof InputError) return error.message;
+  throw error;
+}
+
+function andOthers(sources: Source[]): string {
+  return sources.length > 1 ? ` (It is one of ${sources.length} files named alike.)` : '';
+}
