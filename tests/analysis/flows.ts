@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFrames, writeTimes } from '../../artifacts/kinds/flow.ts';
+import { writePressure } from '../../artifacts/kinds/pressure.ts';
 import { makeArtifact } from '../support/steps.ts';
 
 /** Uniform in (−1, 1). */
@@ -77,12 +78,20 @@ export function compactFlow({ frames, size, masked = [] }, coefficientAt) {
   return { plain, compact: { ...plain, linear: { map: { size, offset, apply, gram }, coefficients } } };
 }
 
-export function storeFlow(flow, meta = {}) {
+export function storeFlow(flow, meta = {}, refs = {}) {
   return makeArtifact('flow', async (folder) => {
     const frames = await writeFrames(folder, flow.grid, [{ u: flow.u, v: flow.v }]);
     await writeTimes(folder, flow.t);
-    return { meta: { grid: flow.grid, frames, timed: true, storage: 'frames', ...meta } };
+    return { meta: { grid: flow.grid, frames, timed: true, storage: 'frames', ...meta }, refs };
   });
+}
+
+/** A record whose row at time t is `at(t)`. */
+export function storePressure(t, at, meta) {
+  const rows = [...t].map(at);
+  const channels = rows[0].map((_, channel) => `p${channel + 1}`);
+  const record = { cp: Float32Array.from(rows.flat()), t, samples: t.length, channels, unit: 'cp', ...meta };
+  return makeArtifact('pressure', async (folder) => ({ meta: await writePressure(folder, record) }));
 }
 
 /** NaN counts as zero. */
