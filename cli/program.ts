@@ -8,6 +8,7 @@ import { addGc } from './commands/gc.ts';
 import { addInit } from './commands/init.ts';
 import { addLineage } from './commands/lineage.ts';
 import { addLogs } from './commands/logs.ts';
+import { addReport } from './commands/report.ts';
 import { addResume } from './commands/resume.ts';
 import { addRun } from './commands/run.ts';
 import { addRuns } from './commands/runs.ts';
@@ -31,6 +32,7 @@ const COMMANDS = [
   addCancel,
   addDiff,
   addLineage,
+  addReport,
   addExport,
   addVerify,
   addGc,

@@ -8,11 +8,6 @@ export function formatSeconds(seconds: number): string {
   return seconds < 6000 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** A setting's value as it would be typed. */
-export function formatSetting(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
 /** Such as `3 ran, 1 failed`. */
 export function countStatuses(steps: readonly { status: string }[]): string {
   const counts = new Map<string, number>();

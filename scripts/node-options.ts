@@ -2,7 +2,20 @@ import type { BuildOptions } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 /** These are copied into `dist`, where they load several times faster than from their many small files. */
-const INLINED = ['apache-arrow', 'commander', 'execa', 'fastest-levenshtein', 'p-map', 'tinyglobby', 'yaml', 'zod'];
+const INLINED = [
+  '@observablehq/plot',
+  'd3',
+  'fast-png',
+  'linkedom',
+  'apache-arrow',
+  'commander',
+  'execa',
+  'fastest-levenshtein',
+  'p-map',
+  'tinyglobby',
+  'yaml',
+  'zod',
+];
 
 export const libraryVersions: Record<string, string> = manifest.dependencies;
 

@@ -12,6 +12,7 @@ export interface ExportOptions {
   mean?: boolean;
   phases?: number;
   table?: string;
+  figure?: string;
 }
 
 type Option = keyof ExportOptions;

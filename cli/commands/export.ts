@@ -11,6 +11,9 @@ The extension of FILE picks the format:
   .npz .h5 .mat    every array of a result; fields in .h5 get an .xdmf file for ParaView
   .dat             fields, for Tecplot
   .csv .parquet    one table of a result, or a sweep's ranking
+  .svg .png        a figure of a result or of a run
+  .gif .mp4        a flow as a movie (.mp4 needs ffmpeg)
+  .zip             a whole run as an RO-Crate
   .zip, a folder   the files that a command step wrote`;
 
 export function addExport(program: Command): void {
@@ -22,6 +25,9 @@ export function addExport(program: Command): void {
     'pipeline export piv mean.dat --mean',
     'pipeline export spectrum spectrum.csv',
     'pipeline export ranking ranking.csv',
+    'pipeline export score errors.svg --figure error-map',
+    'pipeline export wake wake.gif --figure vorticity',
+    'pipeline export latest run.zip',
   )
     .option('--frames <start:end>', 'these frames, from 0 and without the end; one number is a count', frameRange)
     .option('--stride <n>', 'every nth of those frames', wholeNumber(1))
@@ -30,6 +36,7 @@ export function addExport(program: Command): void {
     .addOption(new Option('--mean', 'the mean field and Reynolds stresses instead of frames').conflicts('phases'))
     .option('--phases <n>', 'averages at n phases of the cycle instead of frames', phaseCount)
     .option('--table <name>', 'which of its tables goes into a .csv or .parquet file')
+    .option('--figure <name>', 'which figure a picture shows, or which quantity a movie does')
     .addHelpText('after', FORMATS_HELP)
     .action((ref: string, file: string, { json, ...options }: JsonOption & ExportOptions) =>
       withSite(async (site) => {

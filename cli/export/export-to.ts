@@ -8,6 +8,7 @@ import type { Plan } from '../../schemas/run.ts';
 import { EXIT } from '../action.ts';
 import { size } from '../text.ts';
 import { exportData, exportRanking } from './data.ts';
+import { exportCrate, exportPicture, isPicture } from './pictures.ts';
 import { findSubject, type Subject } from './subject.ts';
 
 const REMINDER_MS = 10_000;
@@ -34,6 +35,9 @@ export async function exportTo(
 }
 
 function write(site: Site, subject: Subject, path: string, options: ExportOptions): Promise<void> {
+  if (isPicture(path)) return exportPicture(site, subject, path, options);
+  if (subject.type === 'run' && extname(path).toLowerCase() === '.zip')
+    return exportCrate(site, subject.run, path, options);
   if (subject.type === 'run') return exportRanking(site, subject.run, path, options);
   return exportData(site, subject.id, path, options);
 }

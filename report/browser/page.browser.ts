@@ -1,4 +1,5 @@
 import { element, find } from './dom.ts';
+import { startPlayer } from './player.ts';
 import { makeSortable } from './sort.ts';
 import { startSteps } from './steps.ts';
 
@@ -7,3 +8,4 @@ for (const section of document.querySelectorAll('main > section')) {
 }
 for (const table of document.querySelectorAll<HTMLTableElement>('table.sortable')) makeSortable(table);
 startSteps(find(document, '#steps'));
+for (const player of document.querySelectorAll<HTMLElement>('.player')) void startPlayer(player);

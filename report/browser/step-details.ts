@@ -1,4 +1,5 @@
-import { formatNumber, formatSeconds, formatSetting } from '../format.ts';
+import { showValue } from '../../schemas/variant-name.ts';
+import { formatNumber, formatSeconds } from '../format.ts';
 import type { StepsData } from '../sections/steps.ts';
 import { element } from './dom.ts';
 
@@ -25,7 +26,7 @@ export function stepDetails(data: StepsData, index: number, show: (index: number
     block('Result', [...facts.filter((fact): fact is [string, string] => Boolean(fact[1])), ...metrics]),
     block(
       'Settings',
-      Object.entries(step.settings).map(([name, value]) => [name, formatSetting(value)]),
+      Object.entries(step.settings).map(([name, value]) => [name, showValue(value)]),
     ),
     block('Made from', lineage(data, index)),
   ];

@@ -1,17 +1,18 @@
 import type { Run } from '../../schemas/run.ts';
-import { formatNumber, formatSetting } from '../format.ts';
+import { showValue } from '../../schemas/variant-name.ts';
+import { formatNumber } from '../format.ts';
 import { html, type Markup } from '../html.ts';
 import { reproduceCommand } from '../reproduce.ts';
 
 export function rankingSection({ plan, ranking }: Run): Markup | undefined {
   if (!ranking?.length) return undefined;
   const addresses = [...new Set(ranking.flatMap(({ settings }) => Object.keys(settings)))];
-  const settingsOf = new Map(plan.variants.map(({ name, settings }) => [name, settings]));
+  const commandOf = new Map(plan.variants.map((variant) => [variant.name, reproduceCommand(plan, variant)]));
   const rows = ranking.map(({ variant, settings, mean, spread, members }, place) => {
-    const commands = members.map((member) => reproduceCommand(plan.request, settingsOf.get(member) ?? {}));
+    const commands = members.map((member) => commandOf.get(member));
     return html`<tr>${numberCell(place + 1, place + 1)}<td>${variant}</td>${numberCell(mean, formatNumber(mean))}
 ${numberCell(spread, members.length > 1 ? `± ${formatNumber(spread)}` : '–')}${numberCell(members.length, members.length)}
-${addresses.map((address) => html`<td>${address in settings ? formatSetting(settings[address]) : '–'}</td>`)}
+${addresses.map((address) => html`<td>${address in settings ? showValue(settings[address]) : '–'}</td>`)}
 <td><details><summary>Command</summary><pre>${commands.join('\n')}</pre></details></td></tr>`;
   });
   const headings = ['Rank', 'Variant', plan.rank, 'Spread', 'Seeds', ...addresses];

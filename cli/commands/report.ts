@@ -1,0 +1,57 @@
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { drawnArtifacts, writeReport } from '../../activities/finish/write-report.ts';
+import type figuresJob from '../../activities/jobs/figures.ts';
+import { requireRunId, type StoredRun } from '../../artifacts/store/runs.ts';
+import { currentRun } from '../../engine/current-status.ts';
+import type { Site } from '../../engine/site.ts';
+import { UsageError } from '../../schemas/errors.ts';
+import { addCommand, EXIT, type JsonOption, withSite } from '../action.ts';
+import { reportPath } from '../run-document.ts';
+import { outcomeText } from '../run-text.ts';
+import { plain, print, printJson, say } from '../text.ts';
+
+export function addReport(program: Command): void {
+  addCommand(
+    program,
+    'report [run]',
+    "rebuild a run's HTML report (default: the latest)",
+    'pipeline report',
+    'pipeline report --figures figures',
+  )
+    .option('--figures <folder>', 'also write every figure there, as SVG and PNG')
+    .action((typed: string | undefined, options: JsonOption & { figures?: string }) =>
+      withSite(async (site) => {
+        const run = await currentRun(site, await requireRunId(site.store, typed));
+        if (run.status === 'running') {
+          throw new UsageError(
+            `Run ${run.id} writes its report when it ends. \`pipeline status --follow\` waits for it.`,
+          );
+        }
+        const { reportProblem } = await writeReport(site.store, site.getPool, run, { redraw: true });
+        if (reportProblem) process.exitCode = EXIT.failed;
+        const report = await reportPath(site.store, run);
+        const figures = options.figures === undefined ? [] : await writeFigures(site, run, options.figures);
+        if (options.json) printJson({ run: run.id, report, figures, problem: reportProblem });
+        else print(...figures.map(plain), outcomeText({ ...run, reportProblem }, report));
+      }),
+    );
+}
+
+async function writeFigures(site: Site, run: StoredRun, folder: string): Promise<string[]> {
+  const [{ callJob }, { replaceFiles }] = await Promise.all([
+    import('../../engine/call-job.ts'),
+    import('../../formats/out/replace-files.ts'),
+  ]);
+  const artifacts = drawnArtifacts(run);
+  const written = await replaceFiles(resolve(folder), (draft) =>
+    callJob<typeof figuresJob>(
+      site,
+      'figures',
+      { run, folder: draft },
+      { artifacts, tensorFlow: artifacts.length > 0 },
+    ),
+  );
+  if (written.length === 0) say('This run has no figures.');
+  return written.map(({ name }) => join(folder, name));
+}

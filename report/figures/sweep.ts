@@ -1,0 +1,156 @@
+import { dot, lineY, ruleX, ruleY } from '@observablehq/plot';
+import { group, groups, max } from 'd3';
+import type { Artifact } from '../../artifacts/artifact.ts';
+import type { RankedVariant, Run } from '../../schemas/run.ts';
+import { showValue } from '../../schemas/variant-name.ts';
+import { drawChart, shortened } from '../plot/chart.ts';
+import { MUTED, SERIES } from '../plot/colours.ts';
+import { textWidth } from '../plot/drawing.ts';
+import type { Figure } from './figure.ts';
+import { overlaidLosses } from './losses.ts';
+
+const MOST_ROWS = 20;
+const BOUNDS = {
+  low: ({ mean, spread }: RankedVariant) => mean - spread,
+  high: ({ mean, spread }: RankedVariant) => mean + spread,
+};
+
+export async function sweepFigures(run: Run, open: (id: string) => Artifact): Promise<Figure[]> {
+  const { ranking = [], plan } = run;
+  const metric = plan.rank ?? '';
+  const addresses = [...new Set(ranking.flatMap(({ settings }) => Object.keys(settings)))];
+  const losses = [...trainingsByStep(run, open)].map(([step, trainings]) => overlaidLosses(step, trainings));
+  return [
+    ...(ranking.length > 0 ? [ranked(ranking, metric)] : []),
+    ...addresses.flatMap((address) => against(settingValues(run, address), address, metric)),
+    ...(await Promise.all(losses)).flat(),
+  ];
+}
+
+function ranked(ranking: RankedVariant[], metric: string): Figure {
+  const rows = ranking.slice(0, MOST_ROWS);
+  return {
+    name: 'ranking',
+    title:
+      rows.length < ranking.length
+        ? `The best ${rows.length} of ${ranking.length} variants`
+        : 'The variants, best first',
+    caption: 'The mean over seeds, ± their standard deviation.',
+    draw: async () =>
+      dotChart(
+        rows.map((row) => [row]),
+        rows.map(({ variant }) => variant),
+        metric,
+      ),
+  };
+}
+
+/** A variant that leaves a setting alone has the value of the spec or the default. */
+function settingValues({ plan, ranking = [] }: Run, address: string): [RankedVariant, unknown][] {
+  const [step, ...path] = address.split('.');
+  const stepsOf = new Map(plan.variants.map(({ name, steps }) => [name, steps]));
+  return ranking.map((row) => {
+    const planned = plan.steps[stepsOf.get(row.members[0])?.[step] ?? -1];
+    const inherited =
+      path[0] === 'inputs' ? plan.steps[planned?.inputs[path[1]]]?.name : planned?.settings[path.join('.')];
+    return [row, row.settings[address] ?? inherited ?? 'unset'];
+  });
+}
+
+function against(values: [RankedVariant, unknown][], address: string, metric: string): Figure[] {
+  // The ranking is best first, so each level's first row is its best.
+  const levels = groups(values, ([, value]) => showValue(value)).map(([label, members]) => ({
+    label,
+    value: members[0][1],
+    rows: members.map(([row]) => row),
+  }));
+  if (levels.length < 2) return [];
+  const numeric = levels.every(({ value }) => typeof value === 'number');
+  const shown = numeric ? levels : levels.slice(0, MOST_ROWS);
+  const others = values.length > levels.length ? ' Grey dots are the other variants with that value.' : '';
+  const scope = shown.length < levels.length ? ` Of ${levels.length} values, the best ${shown.length} are shown.` : '';
+  return [
+    {
+      name: `against-${address}`,
+      title: `${metric} against ${address}`,
+      caption: `The best variant at each value, ± its standard deviation over seeds.${others}${scope}`,
+      async draw() {
+        const rows = shown.map((level) => level.rows);
+        return numeric
+          ? trendChart(
+              rows,
+              shown.map(({ value }) => Number(value)),
+              address,
+              metric,
+            )
+          : dotChart(
+              rows,
+              shown.map(({ label }) => label),
+              metric,
+            );
+      },
+    },
+  ];
+}
+
+/** A line for each label, with the first of its rows stressed. */
+function dotChart(levels: RankedVariant[][], labels: string[], metric: string) {
+  const marginLeft = Math.max(62, 12 + (max(labels, (label) => textWidth(shortened(label))) ?? 0));
+  const { best, others } = placed(levels, [...labels.keys()]);
+  return drawChart({
+    width: marginLeft + Math.max(300, 500 - marginLeft),
+    height: 64 + 24 * labels.length,
+    marginLeft,
+    x: { label: metric, inset: 14, grid: true },
+    y: { label: null, type: 'point', padding: 0.7, tickFormat: (place: number) => shortened(labels[place]) },
+    marks: [
+      dot(others, { y: 'at', x: 'mean', fill: MUTED, r: 2.5 }),
+      ruleY(best, { y: 'at', x1: BOUNDS.low, x2: BOUNDS.high, stroke: SERIES[0], strokeWidth: 1.5 }),
+      dot(best, { y: 'at', x: 'mean', fill: SERIES[0], r: 4 }),
+    ],
+  });
+}
+
+function trendChart(levels: RankedVariant[][], values: number[], address: string, metric: string) {
+  const { best, others } = placed(levels, values);
+  const logarithmic = Math.min(...values) > 0 && Math.max(...values) / Math.min(...values) >= 8;
+  return drawChart({
+    marginLeft: 72,
+    x: {
+      label: address,
+      inset: 20,
+      type: logarithmic ? 'log' : 'linear',
+      ...(values.length <= 8 && { ticks: values, tickFormat: String }),
+    },
+    y: { label: metric, inset: 12 },
+    marks: [
+      dot(others, { x: 'at', y: 'mean', fill: MUTED, r: 2.5 }),
+      lineY(best, { x: 'at', y: 'mean', sort: 'at', stroke: SERIES[0], strokeWidth: 1 }),
+      ruleX(best, { x: 'at', y1: BOUNDS.low, y2: BOUNDS.high, stroke: SERIES[0], strokeWidth: 1.5 }),
+      dot(best, { x: 'at', y: 'mean', fill: SERIES[0], r: 4 }),
+    ],
+  });
+}
+
+function placed(levels: RankedVariant[][], places: number[]) {
+  const rows = levels.map((level, index) => level.map((row) => ({ ...row, at: places[index] })));
+  return { best: rows.map(([first]) => first), others: rows.flatMap((level) => level.slice(1)) };
+}
+
+/** Each distinct trained result, labelled with the best row that uses it. */
+function trainingsByStep({ plan, states, ranking = [] }: Run, open: (id: string) => Artifact) {
+  const rowOf = new Map(
+    ranking.flatMap(({ variant, members }, place) => members.map((name) => [name, { variant, place }])),
+  );
+  const placeOf = (name: string): number => rowOf.get(name)?.place ?? ranking.length;
+  const trainings = plan.steps.flatMap(({ name, output, variants }, index) => {
+    const id = states[index].artifact;
+    if (!id || variants.length === 0 || (output !== 'latent' && output !== 'estimator')) return [];
+    const [best] = variants.toSorted((a, b) => placeOf(a) - placeOf(b));
+    return { name, place: placeOf(best), label: rowOf.get(best)?.variant ?? best, artifact: open(id) };
+  });
+  return group(
+    trainings.sort((a, b) => a.place - b.place),
+    ({ name }) => name,
+  );
+}

@@ -1,0 +1,90 @@
+import { deflateSync } from 'node:zlib';
+import { range } from 'd3';
+import type { Artifact } from '../../artifacts/artifact.ts';
+import { openFlow } from '../../artifacts/kinds/flow.ts';
+import type { Run } from '../../schemas/run.ts';
+import { timeText } from '../figures/figure.ts';
+import { html, jsonScript, type Markup } from '../html.ts';
+import { colourScale, PALETTES } from '../plot/colours.ts';
+import { toSvg } from '../plot/drawing.ts';
+import { drawPanels, panelSize } from '../plot/fields.ts';
+import { type Lattice, latticeOf } from '../plot/lattice.ts';
+import { MASKED, toLevels } from '../plot/levels.ts';
+import { ofKind, type Result, resultsOf } from '../results.ts';
+import type { PlayerData, View } from './data.ts';
+import { type Reel, readReels, sourcesOf } from './reels.ts';
+import { drawTrace } from './trace.ts';
+
+const MOST_PLAYERS = 2;
+const MOST_FRAMES = 256;
+const MOST_PIXELS_A_SIDE = 128;
+
+/** The inferred flows, or the measured ones in a run that inferred none. */
+export function playedFlows(run: Run, open: (id: string) => Artifact): Result<'flow'>[] {
+  const flows = [...resultsOf(run, open).values()].flatMap((result) => ofKind(result, 'flow') ?? []);
+  const inferred = flows.filter(({ artifact }) => artifact.meta.storage !== 'frames');
+  return (inferred.length > 0 ? inferred : flows).slice(0, MOST_PLAYERS);
+}
+
+/** Holds as many frames as fit in `mostBytes` before compression. */
+export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Promise<Markup> {
+  const { timed, frames: total, grid } = result.artifact.meta;
+  const flow = await openFlow(result.artifact);
+  const lattice = latticeOf(grid, MOST_PIXELS_A_SIDE);
+  const { sources, frames: available } = await sourcesOf(result, flow);
+  const films = sources.reduce((count, { quantities }) => count + quantities.length, 0);
+  const fitting = Math.floor(mostBytes / (films * lattice.columns.length * lattice.rows.length));
+  const frames = available.slice(0, Math.min(fitting, MOST_FRAMES));
+  const reels = await readReels(sources, frames, lattice);
+  const views = reels.map((reel) => drawView(reel, lattice));
+  const times = frames.map((frame) => flow.t[frame]);
+  const trace = await drawTrace(result, times);
+  const data: PlayerData = {
+    times: times.map((t) => timeText(t, timed)),
+    x: lattice.columns.map((column) => grid.x[column] * lattice.factor),
+    y: lattice.rows.map((row) => grid.y[row] * lattice.factor),
+    lengthUnit: lattice.unit,
+    trace: trace?.data,
+    views: views.map(({ view }) => view),
+  };
+  const thinned =
+    lattice.columns.length < grid.x.length
+      ? `, on ${data.x.length} × ${data.y.length} of its ${grid.x.length} × ${grid.y.length} points`
+      : '';
+  return html`<div class="player"><div class="controls"><button class="play">Play</button>
+<input type="range" min="0" max="${frames.length - 1}" value="0" aria-label="Frame"><output class="time"></output>
+<div class="quantities">${reels.map(({ quantity }) => html`<button>${quantity.title}</button>`)}</div></div>
+${views.map(({ stages }, index) => html`<div class="view" ${index > 0 && 'hidden'}>${stages}</div>`)}
+<output class="readout"></output>
+${trace && html`<div class="trace scroll">${toSvg(trace.drawing, 'History')}</div>`}
+<p class="note"><b>${result.name}</b>: ${frames.length} of ${total} frames${thinned}.
+${flow.uncertainty && 'An uncertainty is half the width of the 90 % band.'} Grey marks points without a valid vector.</p>
+${jsonScript(data)}</div>`;
+}
+
+function drawView({ quantity, films }: Reel, lattice: Lattice): { view: View; stages: Markup[] } {
+  const scale = colourScale(
+    quantity.map,
+    films.flatMap(({ frames }) => frames),
+  );
+  const { domain, extent } = scale;
+  // The readout should reach past the colours, but a stray vector must not use up the 255 levels.
+  const slack = domain[1] - domain[0];
+  const coded: [number, number] = [Math.max(extent[0], domain[0] - slack), Math.min(extent[1], domain[1] + slack)];
+  const values = Float32Array.from(range(MASKED), (level) => coded[0] + (level * (coded[1] - coded[0])) / (MASKED - 1));
+  const view: View = {
+    unit: quantity.unit,
+    coded,
+    clipped: [extent[0] < coded[0], extent[1] > coded[1]],
+    palette: [...toLevels(values, domain), MASKED].map((level) => PALETTES[quantity.map][level]),
+    films: films.map(({ title, frames }) => ({
+      title,
+      bytes: deflateSync(Buffer.concat(frames.map((pixels) => toLevels(pixels, coded)))).toString('base64'),
+    })),
+  };
+  const stages = films.map(({ title, frames: [pixels] }) => {
+    const drawing = drawPanels(lattice, panelSize(lattice, 370), [{ title, pixels }], scale, quantity.label);
+    return html`<div class="stage">${toSvg(drawing, `${title}: ${quantity.label}`)}<canvas></canvas></div>`;
+  });
+  return { view, stages };
+}

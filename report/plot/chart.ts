@@ -1,0 +1,74 @@
+import { frame, type PlotOptions, type ScaleOptions } from '@observablehq/plot';
+import { extent, format, range } from 'd3';
+import { html } from '../html.ts';
+import { above, type Drawing, drawPlot, textWidth } from './drawing.ts';
+
+export interface LegendEntry {
+  label: string;
+  colour: string;
+  shape?: 'line' | 'dashes' | 'dot' | 'band';
+}
+
+const MARGINS = { marginTop: 10, marginRight: 20, marginBottom: 44, marginLeft: 62 };
+const LEGEND_ROW = 18;
+const LONGEST_LABEL = 56;
+const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
+
+export const DASHES = '5,3';
+
+/** A framed chart as journals print them, with its legend on top. */
+export function drawChart({ x, y, marks = [], ...options }: PlotOptions, legend: LegendEntry[] = []): Drawing {
+  const axis = { labelAnchor: 'center', labelArrow: 'none', tickSize: 4 } as const;
+  const chart = drawPlot({
+    width: 500,
+    height: 300,
+    ...MARGINS,
+    ...options,
+    x: { ...axis, tickSpacing: 70, ...x },
+    y: { ...axis, tickSpacing: 45, ...y },
+    marks: [...marks, frame()],
+  });
+  return legend.length > 0 ? above(drawLegend(legend, chart.width), chart) : chart;
+}
+
+/** A logarithmic axis round the positive values, of at most `mostDecades` below the greatest. */
+export function logAxis(label: string, values: Iterable<number>, mostDecades = 8): ScaleOptions {
+  const [least = 1, greatest = 1] = extent(values, (value) => (value > 0 ? value : undefined));
+  const high = greatest * 1.15;
+  const low = Math.max(least / 1.15, high / 10 ** mostDecades);
+  const powers = range(Math.ceil(Math.log10(low)), Math.log10(high));
+  const axis = { type: 'log', label, domain: [low, high] } as const;
+  if (powers.length > 2) return { ...axis, ticks: powers.map((power) => 10 ** power), tickFormat: powerOfTen };
+  const multiples = high / low > 8 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8];
+  const ticks = range(Math.floor(Math.log10(low)), Math.log10(high)).flatMap((power) =>
+    multiples.map((multiple) => multiple * 10 ** power),
+  );
+  return { ...axis, ticks: ticks.filter((tick) => tick >= low && tick <= high), tickFormat: format('~g') };
+}
+
+export function shortened(label: string): string {
+  return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+}
+
+function powerOfTen(value: number): string {
+  const power = Math.round(Math.log10(value));
+  return `10${power < 0 ? '⁻' : ''}${[...String(Math.abs(power))].map((digit) => SUPERSCRIPTS[Number(digit)]).join('')}`;
+}
+
+function drawLegend(entries: LegendEntry[], width: number): Drawing {
+  let [x, y] = [MARGINS.marginLeft, LEGEND_ROW / 2];
+  const items = entries.map(({ label, colour, shape = 'line' }) => {
+    const text = shortened(label);
+    const length = 32 + textWidth(text);
+    if (x > MARGINS.marginLeft && x + length > width) [x, y] = [MARGINS.marginLeft, y + LEGEND_ROW];
+    const swatch = {
+      line: html`<path d="M0,0h18" stroke="${colour}" stroke-width="2"/>`,
+      dashes: html`<path d="M0,0h18" stroke="${colour}" stroke-width="1.5" stroke-dasharray="${DASHES}"/>`,
+      dot: html`<circle cx="12" r="4" fill="${colour}"/>`,
+      band: html`<rect y="-5" width="18" height="10" fill="${colour}" opacity="0.25"/>`,
+    }[shape];
+    x += length;
+    return html`<g transform="translate(${x - length},${y})">${swatch}<text x="23" y="4.5" text-anchor="start">${text}</text></g>`;
+  });
+  return { width, height: y + LEGEND_ROW / 2, body: html`${items}` };
+}
