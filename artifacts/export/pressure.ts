@@ -24,7 +24,7 @@ export async function pressureContents(artifact: Artifact<'pressure'>, options: 
     variables.push(
       ...columnsOf(
         'tap',
-        taps.map((tap) => ({ ...tap })),
+        taps.map(({ x, y, nx, ny, length }) => ({ x, y, nx, ny, length })),
       ),
     );
     tables.taps = { axes: ['tap'] };

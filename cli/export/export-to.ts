@@ -21,7 +21,7 @@ export async function exportTo(
   options: ExportOptions,
 ): Promise<{ path: string; bytes: number }[]> {
   const subject = await findSubject(site, ref);
-  const isFolder = file.endsWith('/') || !extname(file) || statSync(file, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = file.endsWith('/') || !extname(file) || (existsSync(file) && statSync(file).isDirectory());
   const [folder, name] = isFolder ? [file, ''] : [dirname(file), basename(file)];
   refuseSources(subject.run?.plan, [file]);
   const written = await replaceFiles(resolve(folder), async (draft) => {

@@ -1,5 +1,7 @@
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rename, rm, rmdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { codeOf, UsageError } from '../../schemas/errors.ts';
 
 export interface WrittenFile {
   /** Relative to the folder that was written to. */
@@ -12,8 +14,8 @@ export interface WrittenFile {
  * leaves no part of a file, and whatever was there before.
  */
 export async function replaceFiles(folder: string, write: (draft: string) => Promise<void>): Promise<WrittenFile[]> {
-  await mkdir(folder, { recursive: true });
-  const draft = await mkdtemp(join(folder, '.export-'));
+  const isNew = !existsSync(folder);
+  const draft = await makeDraft(folder);
   try {
     await write(draft);
     const files = await filesIn(draft);
@@ -24,6 +26,16 @@ export async function replaceFiles(folder: string, write: (draft: string) => Pro
     return files;
   } finally {
     await rm(draft, { recursive: true, force: true, maxRetries: 3 });
+    if (isNew && (await readdir(folder)).length === 0) await rmdir(folder);
+  }
+}
+
+async function makeDraft(folder: string): Promise<string> {
+  try {
+    await mkdir(folder, { recursive: true });
+    return await mkdtemp(join(folder, '.export-'));
+  } catch (error) {
+    throw new UsageError(`Files cannot be written in ${folder} (${codeOf(error)}). Choose another folder.`);
   }
 }
 

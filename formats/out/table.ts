@@ -30,7 +30,7 @@ export async function tableOf(variables: readonly Variable[], { axes, across }: 
   const widths = members.map((member) => (across && member.axes.includes(across) ? labels.length : 1));
   const columns = members.flatMap((member) =>
     across && member.axes.includes(across)
-      ? labels.map((label) => ({ ...member, name: typeof label === 'string' ? label : `${member.name}_${label}` }))
+      ? labels.map((label) => ({ ...member, name: `${member.name}_${label}` }))
       : [member],
   );
 
@@ -56,8 +56,10 @@ function lengthOf(members: readonly Variable[], axis: string): number {
   return Math.max(0, ...members.map(({ axes, shape }) => shape[axes.indexOf(axis)] ?? 0));
 }
 
+/** Numbers stand in for labels that repeat, since a column is found by its name. */
 async function labelsOf(variables: readonly Variable[], axis: string): Promise<Cell[]> {
-  return [...(await readAll(coordinateOf(variables, axis) as Variable))];
+  const labels = [...(await readAll(coordinateOf(variables, axis) as Variable))];
+  return new Set(labels).size === labels.length ? labels : labels.map((_, index) => index + 1);
 }
 
 function strideOf({ axes, shape }: Variable, axis: string): number {

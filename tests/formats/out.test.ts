@@ -3,9 +3,10 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { readAllArrays } from '../../formats/arrays/open.ts';
 import { writeCsv } from '../../formats/out/csv.ts';
 import { writeHdf5 } from '../../formats/out/hdf5.ts';
-import { writeMat } from '../../formats/out/mat.ts';
+import { writeMat, writeMat73 } from '../../formats/out/mat.ts';
 import { writeNpz } from '../../formats/out/npz.ts';
 import { numberText } from '../../formats/out/number-text.ts';
 import { replaceFiles } from '../../formats/out/replace-files.ts';
@@ -45,6 +46,27 @@ test('text in a CSV never starts a formula, whichever separator the spreadsheet 
   const cells = ["'=1+1", "'+1", "'-A1", "'@SUM(A1)", "' =1", `"a;'=1"`, `"a\n'=1"`, '"b,""c"""', 'vae.latentDim=16'];
   const csv = await csvOf([variable('=name', { row: texts.length }, texts)], { axes: ['row'] });
   assert.equal(csv, `'=name\n${cells.join('\n')}\n`);
+});
+
+test('both versions of a MATLAB file hold the same arrays', async () => {
+  const variables = [
+    counter('x', 4),
+    variable('u', { t: 2, y: 3, x: 4 }, Float32Array.from(Array(24).keys())),
+    variable('cp', { t: 2, tap: 3 }, Float64Array.of(1, 2, 3, 4, 5, Number.NaN)),
+  ];
+  const folder = temporaryFolder();
+  await writeMat(join(folder, '5.mat'), variables);
+  await writeMat73(join(folder, '7.3.mat'), variables);
+  const arrays = await readAllArrays(join(folder, '5.mat'));
+  assert.deepEqual(
+    [arrays.u.shape, arrays.cp.shape],
+    [
+      [3, 4, 2],
+      [2, 3],
+    ],
+  );
+  assert.deepEqual(await readAllArrays(join(folder, '7.3.mat')), arrays);
+  assert.deepEqual(readdirSync(folder), ['5.mat', '7.3.mat']);
 });
 
 for (const [name, write] of Object.entries({ npz: writeNpz, mat: writeMat, h5: writeHdf5 })) {
