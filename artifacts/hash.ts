@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 
-const CHUNK_BYTES = 4 << 20;
+const CHUNK_BYTES = 1 << 19;
 
 export function hashText(text: string): string {
   return createHash('sha256').update(text).digest('hex');
@@ -24,10 +24,13 @@ export async function hashFile(path: string): Promise<{ sha256: string; bytes: n
   const hash = createHash('sha256');
   const file = await open(path);
   try {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, (await file.stat()).size + 1));
-    for (let bytes = 0; ; ) {
-      const { bytesRead } = await file.read(buffer);
+    const length = Math.min(CHUNK_BYTES, (await file.stat()).size + 1);
+    const buffers = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
+    // One buffer is filled while the other is hashed.
+    for (let bytes = 0, next = file.read(buffers[0]); ; ) {
+      const { bytesRead, buffer } = await next;
       if (bytesRead === 0) return { sha256: hash.digest('hex'), bytes };
+      next = file.read(buffers.reverse()[0]);
       hash.update(buffer.subarray(0, bytesRead));
       bytes += bytesRead;
     }

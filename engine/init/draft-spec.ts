@@ -32,10 +32,12 @@ export function draftSpec({ flows, tables, unused }: Survey): {
   const fast = alike.find(isLater) ?? alike.at(0);
   const taps = table('taps', paired?.taps);
   const tubing = tables.find(({ kind }) => kind === 'tubing');
+  const longer = alike.find((record) => record !== fast && record.rows > (paired?.rows ?? 0));
   const byTime = paired !== undefined && paired.rows !== flow.frames;
 
   const steps = [pivStep(flow, describeFlow(flow), times, byTime)];
-  if (paired) steps.push(pressureStep('pressure', paired, describeRecord(paired), { taps, tubing, needsRate: byTime }));
+  if (paired)
+    steps.push(pressureStep('pressure', paired, describeRecord(paired), { taps, tubing, longer, needsRate: byTime }));
   if (fast) steps.push(pressureStep('fast', fast, describeRecord(fast), { taps, tubing, needsRate: true }));
   if (paired && flow.frames >= LEAST_FRAMES)
     steps.push(...methodSteps(fast ? 'fast' : 'pressure', fast ?? paired, !!taps));
@@ -78,7 +80,9 @@ function methodSteps(source: string, record: FoundRecord, hasTaps: boolean): Dra
   if (hasTaps) steps.push({ name: 'match', uses: 'synchronize', inputs: { flow: 'wake', data: 'data' } });
   if (record.rateHz && record.rows >= LEAST_SPECTRUM_SAMPLES)
     steps.push({ name: 'spectrum', uses: 'spod', inputs: { flow: 'wake' } });
-  else steps[4].comment += ' Once that is set, `spectrum: { uses: spod, inputs: { flow: wake } }` adds its spectrum.';
+  else {
+    steps[4].comment += ' With a `rateHz` there, a step with `uses: spod` and this flow as input adds its spectrum.';
+  }
   return steps;
 }
 

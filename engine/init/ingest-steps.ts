@@ -49,7 +49,12 @@ export function pressureStep(
   name: string,
   record: FoundRecord,
   description: string,
-  { taps, tubing, needsRate }: { taps?: FoundTable; tubing?: FoundTable; needsRate: boolean },
+  {
+    taps,
+    tubing,
+    longer,
+    needsRate,
+  }: { longer?: FoundTable; taps?: FoundTable; tubing?: FoundTable; needsRate: boolean },
 ): DraftStep {
   const lacksUnit = taps?.kind === 'taps' && taps.lacksUnit;
   const settings = {
@@ -61,6 +66,10 @@ export function pressureStep(
   };
   const questions: Question[] = [];
   const ask = (setting: string, example: unknown, text: string) => questions.push({ setting, example, text });
+  if (longer) {
+    const gain = 'Then name it here, with its `rateHz`: a fast record makes a far more accurate estimator.';
+    ask('file', undefined, `Was ${longer.name} logged during the PIV run? ${gain}`);
+  }
   if (record.choice.columns) ask('columns', undefined, 'Are these columns, counted from 1, the taps and nothing else?');
   if (!record.rateHz && needsRate)
     ask('rateHz', 512, `How many samples were taken per second? ${name === 'fast' ? 'Spectra need it.' : NEEDED}`);

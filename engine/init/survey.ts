@@ -57,11 +57,11 @@ async function addGroup(survey: Survey, sources: Source[], scratch: string): Pro
     survey.flows.push(flow);
     return;
   }
+  const isFaultyPiv = isOpaque || /scalar image|header promises/.test(flow);
   for (const source of sources.slice(0, MOST_TABLES)) {
-    const table = await probeTable(source, scratch).catch(refusal);
+    const table = isFaultyPiv ? flow : await probeTable(source, scratch).catch(refusal);
     if (typeof table === 'string' || sources.length > MOST_TABLES) {
-      const isPiv = isOpaque || typeof table !== 'string' || !/no planar|no grid|no plane/.test(flow);
-      survey.unused.push(`${isPiv ? flow : table}${andOthers(sources)}`);
+      survey.unused.push(`${sources.length > MOST_TABLES ? flow : table}${andOthers(sources)}`);
       return;
     }
     survey.tables.push(table);

@@ -47,6 +47,18 @@ export function placePoints(points: number, xs: Strided, ys: Strided): Placement
   return { x, y, nodes };
 }
 
+/** Whether these points are the very ones that were placed, as those of a series' next file mostly are. */
+export function isPlacedBy({ x, y, nodes }: Placement, points: number, xs: Strided, ys: Strided): boolean {
+  if (points !== nodes.length) return false;
+  const [{ values, offset: xOffset, stride }, { offset: yOffset }, width] = [xs, ys, x.length];
+  for (let point = 0; point < points; point++) {
+    const row = (nodes[point] / width) | 0;
+    const at = point * stride;
+    if (values[at + xOffset] !== x[nodes[point] - row * width] || values[at + yOffset] !== y[row]) return false;
+  }
+  return true;
+}
+
 /** Nodes with no usable vector become NaN in both components. */
 export function scatter({ x, y, nodes }: Placement, us: Strided, vs: Strided, zeroIsMasked: boolean): Frames {
   const u = new Float32Array(x.length * y.length).fill(Number.NaN);

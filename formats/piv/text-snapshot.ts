@@ -6,7 +6,7 @@ import { detectLayout } from '../text/layout.ts';
 import { type ByteRange, CR, LF, loadText } from '../text/lines.ts';
 import { scanRows } from '../text/scanner.ts';
 import { isTecplot, openZone } from '../text/tecplot.ts';
-import { placePoints, type Strided, scatter } from './placement.ts';
+import { isPlacedBy, type Placement, placePoints, type Strided, scatter } from './placement.ts';
 import { applyFlag, findFlags, findPositions, findVelocities, unitOf } from './quantities.ts';
 import type { ReadOptions, Snapshot } from './snapshot.ts';
 import { recogniseVendor } from './vendors.ts';
@@ -16,10 +16,11 @@ export interface TextPart extends Source {
   ranges?: ByteRange[];
 }
 
-/** Memory that one file leaves to the next. */
+/** What one file leaves to the next. */
 export interface Spare {
   text?: ArrayBufferLike;
   rows?: ArrayBufferLike;
+  placement?: Placement;
 }
 
 export function readTextSnapshot({ name, path, ranges }: TextPart, options: ReadOptions, spare: Spare): Snapshot {
@@ -45,7 +46,9 @@ export function readTextSnapshot({ name, path, ranges }: TextPart, options: Read
   if (listed !== points) throw damaged(`its header promises ${points} vectors, and it has ${listed}`);
   const warnings = isInDoubt ? checkUnnamed(values) : [];
   const column = (index: number): Strided => ({ values, offset: columns.indexOf(index), stride: columns.length });
-  const placement = placePoints(listed, column(positions[0]), column(positions[1]));
+  const [xs, ys] = positions.map(column);
+  if (!spare.placement || !isPlacedBy(spare.placement, listed, xs, ys)) spare.placement = placePoints(listed, xs, ys);
+  const { placement } = spare;
   const frames = scatter(placement, column(velocities[0]), column(velocities[1]), vendor.zeroIsMasked ?? false);
   for (const flag of flags) applyFlag(frames, placement, column(flag.index), flag);
   const { format, omitsNodes, imageAxes, time = zone?.time } = vendor;

@@ -49,7 +49,10 @@ export class View {
     const [{ u, v }, { u: ownU, v: ownV }, { x, y }] = [this.frame, snapshot, this.grid];
     const to = row * x.length;
     const scaleV = scale * this.upward;
-    let [vectors, sumU, sumV, sumX] = [0, 0, 0, 0];
+    let vectors = 0;
+    let sumU = 0;
+    let sumV = 0;
+    let sumX = 0;
     for (let column = first; column < end; column++) {
       // Adding 0 turns −0 into 0, so that how a file spells zero does not change the artifact.
       const along = ownU[from + column] * scale + 0;
