@@ -1,0 +1,56 @@
+import type { MeasuredRun, StepSpec, Steps } from './pipeline.ts';
+import type { Bench, Timing } from './row.ts';
+import { FAST_HZ, PIV_HZ, writeFlow, writePressure } from './synthetic.ts';
+
+const HELD_OUT = { validation: 0.05, test: 0.1 };
+
+/** Synthetic snapshots with a row of pressure each, paired in the step `data`. */
+export async function datasetSteps(bench: Bench, frames: number): Promise<Steps> {
+  const file = await writePressure(bench, frames, PIV_HZ);
+  return {
+    piv: { uses: 'ingest-piv', with: { files: await writeFlow(bench, frames, PIV_HZ) } },
+    pressure: { uses: 'ingest-pressure', with: { file, rateHz: PIV_HZ, unit: 'cp' } },
+    data: { uses: 'normalize', inputs: { flow: 'piv', pressure: 'pressure' }, with: HELD_OUT },
+  };
+}
+
+/** Exact for a multiple of 20 frames. */
+export function stepsPerEpoch(frames: number, batchSize: number): number {
+  return Math.ceil(Math.round(frames * (1 - HELD_OUT.validation - HELD_OUT.test)) / batchSize);
+}
+
+export function releasedVae(epochs: number): StepSpec {
+  return { uses: 'train-vae', inputs: { data: 'data' }, with: { preset: 'released', batchSize: 4, epochs } };
+}
+
+export function releasedP2z(epochs: number): StepSpec {
+  const inputs = { data: 'data', latent: 'vae' };
+  return { uses: 'train-p2z', inputs, with: { preset: 'released', batchSize: 2, epochs } };
+}
+
+/** The released networks trained on `frames` snapshots, and a fast record of `samples` for `inference`. */
+export async function estimatorSteps(bench: Bench, frames: number, epochs: number, samples: number): Promise<Steps> {
+  const file = await writePressure(bench, samples, FAST_HZ);
+  return {
+    ...(await datasetSteps(bench, frames)),
+    vae: releasedVae(epochs),
+    p2z: releasedP2z(epochs),
+    fast: { uses: 'ingest-pressure', with: { file, rateHz: FAST_HZ, unit: 'cp' } },
+  };
+}
+
+export function inference(frames: number): StepSpec {
+  return { uses: 'infer', inputs: { estimator: 'p2z', pressure: 'fast' }, with: { frames } };
+}
+
+export const PAPER_BLOCKS = { blockSize: 256, overlap: 200 };
+
+export function paperSpod(flow: string): StepSpec {
+  return { uses: 'spod', inputs: { flow }, with: PAPER_BLOCKS };
+}
+
+/** One step's own seconds, with the memory of the whole command. */
+export function stepTiming({ steps, peakBytes }: MeasuredRun, name: string): Timing {
+  if (steps[name].status !== 'ran') throw new Error(`The step ${name} was ${steps[name].status}, so it was not timed.`);
+  return { seconds: steps[name].seconds, peakBytes };
+}

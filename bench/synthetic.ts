@@ -1,0 +1,111 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { randomLcg, randomNormal } from 'd3';
+import { writeNpz } from '../formats/out/npz.ts';
+import { coordinate, type Variable, variable } from '../formats/out/variable.ts';
+import type { Bench, Size } from './row.ts';
+
+export const FAST_HZ = 512;
+export const PIV_HZ = 15;
+const SHEDDING_HZ = 88.3;
+const TAPS = 30;
+const HARMONICS = [1, 2, 3];
+const SPACING_M = 0.00035345;
+/** Formatting numbers is slow, so a long series of files repeats this many fields. */
+const DISTINCT_CSV_FIELDS = 8;
+
+type Source = Pick<Bench, 'size' | 'seed' | 'folder'>;
+
+/** Writes a noisy street of travelling vortices as a `.npz` flow, and returns its path. */
+export async function writeFlow(source: Source, frames: number, rateHz: number): Promise<string> {
+  const { width, height } = source.size;
+  const component = (name: 'u' | 'v'): Variable => {
+    const fieldAt = wake(source, name);
+    const read = async (start: number, count: number) => {
+      const values = new Float32Array(count * width * height);
+      for (let frame = 0; frame < count; frame++) values.set(fieldAt((start + frame) / rateHz), frame * width * height);
+      return values;
+    };
+    return { name, axes: ['t', 'y', 'x'], shape: [frames, height, width], type: 'float32', read };
+  };
+  const path = join(source.folder, `flow-${width}x${height}-${frames}-${rateHz}.npz`);
+  const axes = [even('t', frames, 1 / rateHz), even('x', width, SPACING_M), even('y', height, SPACING_M)];
+  await writeNpz(path, [...axes, component('u'), component('v')]);
+  return path;
+}
+
+/** Writes the Cp that goes with the flow as a `.npz` file, and returns its path. */
+export async function writePressure({ seed, folder }: Source, samples: number, rateHz: number): Promise<string> {
+  const noise = randomNormal.source(randomLcg(seed))(0, 0.01);
+  const cp = Float32Array.from({ length: samples * TAPS }, (_, index) => {
+    const { phase, amplitude } = shedding(Math.floor(index / TAPS) / rateHz);
+    const angle = phase + 0.4 * (index % TAPS);
+    return -0.7 + amplitude * (0.3 * Math.cos(angle) + 0.05 * Math.cos(2 * angle)) + noise();
+  });
+  const path = join(folder, `cp-${samples}-${rateHz}.npz`);
+  await writeNpz(path, [variable('cp', { t: samples, tap: TAPS }, cp)]);
+  return path;
+}
+
+/** Writes snapshots as DaVis exports them: six digits, semicolons, CRLF and y descending. No two files are equal. */
+export function writeDavisFiles(source: Source, count: number): string[] {
+  const { width, height } = source.size;
+  const [uAt, vAt] = [wake(source, 'u'), wake(source, 'v')];
+  const line = (point: number, u: number, v: number): string => {
+    const position = [point % width, height - 1 - Math.floor(point / width)].map((index) => 1000 * SPACING_M * index);
+    return `${[...position, u, v].map((value) => Number(value.toPrecision(6))).join(';')}\r\n`;
+  };
+  const bodies = Array.from({ length: DISTINCT_CSV_FIELDS }, (_, frame) => {
+    const [u, v] = [uAt(frame / PIV_HZ), vAt(frame / PIV_HZ)];
+    return Buffer.from(Array.from(u.subarray(1), (value, index) => line(index + 1, value, v[index + 1])).join(''));
+  });
+  return Array.from({ length: count }, (_, index) => {
+    const path = join(source.folder, `B${String(index + 1).padStart(5, '0')}.csv`);
+    const head = `x [mm];y [mm];Velocity u [m/s];Velocity v [m/s]\r\n${line(0, 10 + index / 1000, 0.1)}`;
+    writeFileSync(path, Buffer.concat([Buffer.from(head), bodies[index % bodies.length]]));
+    return path;
+  });
+}
+
+function wake({ size, seed }: Source, component: 'u' | 'v'): (t: number) => Float32Array {
+  const points = size.width * size.height;
+  const random = randomLcg(2 * seed + Number(component === 'v'));
+  // Each frame takes its noise from another place in one long draw, which is many times faster than drawing anew.
+  const noise = Float32Array.from({ length: points + (1 << 20) }, randomNormal.source(random)(0, 0.15));
+  const mean = component === 'u' ? overGrid(size, (_x, y) => 10 - 6 * Math.exp(-2 * y * y)) : new Float32Array(points);
+  const waves = HARMONICS.map((order) => {
+    const across = (y: number) => ((order % 2 === 1) === (component === 'v') ? 1 : y) * Math.exp(-y * y);
+    const part = (wave: (angle: number) => number) =>
+      overGrid(size, (x, y) => (3 / order ** 2) * across(y) * wave(order * 15 * x));
+    return { order, cosine: part(Math.cos), sine: part(Math.sin) };
+  });
+  return (t) => {
+    const { phase, amplitude } = shedding(t);
+    const offset = Math.floor(random() * (noise.length - points));
+    const values = noise.slice(offset, offset + points);
+    for (let point = 0; point < points; point++) values[point] += mean[point];
+    for (const { order, cosine, sine } of waves) {
+      const [a, b] = [amplitude * Math.cos(order * phase), amplitude * Math.sin(order * phase)];
+      for (let point = 0; point < points; point++) values[point] += a * cosine[point] + b * sine[point];
+    }
+    return values;
+  };
+}
+
+function shedding(t: number): { phase: number; amplitude: number } {
+  return { phase: 2 * Math.PI * SHEDDING_HZ * t + 0.8 * Math.sin(7.1 * t), amplitude: 1 + 0.25 * Math.sin(19.3 * t) };
+}
+
+/** x runs from 0 to 1, and y from −2 to 2. */
+function overGrid({ width, height }: Size, at: (x: number, y: number) => number): Float32Array {
+  return Float32Array.from({ length: width * height }, (_, point) =>
+    at((point % width) / width, (4 * Math.floor(point / width)) / height - 2),
+  );
+}
+
+function even(name: string, length: number, step: number): Variable {
+  return coordinate(
+    name,
+    Float64Array.from({ length }, (_, index) => index * step),
+  );
+}
