@@ -19,6 +19,8 @@ export interface Flow {
   linear?: { map: LinearMap; coefficients(start: number, count: number): Promise<Float32Array> };
   /** Half the width of the 90 % band round each vector, for an inferred flow. */
   uncertainty?(start: number, count: number): Promise<Frames>;
+  /** By frame, for an inferred flow: 1 where the pressure lay outside the range that the estimator was trained on. */
+  outOfRange?: Uint8Array;
 }
 
 /** The L of `offset + L·c`. Coefficients are (row, size). */

@@ -11,6 +11,7 @@ const TIMES = 'times.arrow';
 
 export async function openFlow(artifact: Artifact<'flow'>): Promise<Flow> {
   const { t } = await readArrays<{ t: Float64Array }>(join(artifact.folder, TIMES));
+  if (artifact.meta.storage !== 'frames') return (await import('./compact-flow.ts')).openCompactFlow(artifact, t);
   const rows = await openRows<Component>(join(artifact.folder, FRAMES));
   return {
     grid: artifact.meta.grid,

@@ -45,8 +45,9 @@ export async function readScaling({ folder }: Artifact<'latent'>): Promise<Scali
 }
 
 /** A trained network and its loss curve, in a latent or an estimator. */
-export async function writeNetwork(folder: string, weights: Floats, curve: EpochRecord[]): Promise<void> {
+export async function writeNetwork(folder: string, weights: Floats, curve?: EpochRecord[]): Promise<void> {
   await writeArrays(join(folder, WEIGHTS), weights);
+  if (!curve) return;
   await writeTable(
     join(folder, CURVE),
     curve.map((record) => ({ ...record })),

@@ -1,6 +1,7 @@
-import type { Scalar, Tensor, Variable } from '@tensorflow/tfjs-core';
+import type { Scalar, Tensor } from '@tensorflow/tfjs-core';
 import { Graph } from '../../runtime/graph.ts';
 import { runOp, tf } from '../../runtime/tensorflow.ts';
+import { muonStep } from './muon.ts';
 import type { Weights, WeightValues } from './weights.ts';
 
 const BETA_1 = 0.9;
@@ -8,6 +9,13 @@ const BETA_2 = 0.999;
 const EPSILON = 1e-8;
 const FLOAT = { type: 'float32' } as const;
 const SCALAR = { dtype: 'float32', shape: [] as number[] } as const;
+
+export interface Decay {
+  /** Added to the gradient. */
+  weightDecay?: number;
+  /** When given, Muon steps the matrices instead of Adam, and shrinks them by this times the learning rate. */
+  muonDecay?: number;
+}
 
 /** One of the graph's own variables, which it changes in place. */
 interface Slot {
@@ -27,6 +35,7 @@ export class Adam {
   private readonly slots = new Map<string, Slot>();
   private readonly inputs: string[];
   private readonly rate = this.graph.placeholder(SCALAR);
+  private readonly plainRate = this.graph.placeholder(SCALAR);
   private readonly epsilon = this.graph.placeholder(SCALAR);
   private readonly lossAfterUpdate: string;
 
@@ -35,7 +44,7 @@ export class Adam {
     private readonly weights: Weights,
     sample: Tensor[],
     loss: (inputs: Tensor[]) => Tensor,
-    weightDecay: number,
+    { weightDecay, muonDecay }: Decay,
   ) {
     const { graph } = this;
     const named = [...weights.variables];
@@ -44,18 +53,36 @@ export class Adam {
     for (const [index, tensor] of sample.entries()) graph.bind(tensor, this.inputs[index]);
     for (const [name, variable] of named) graph.bind(variable, this.addSlot(name, variable.shape).value);
     const trained = named.map(([, variable]) => variable).filter(({ trainable }) => trainable);
-    const [value, ...changes] = tf.tidy(() =>
-      graph.record(() => {
+    const gradients = new Map<string, string>();
+    const assignments = new Map<string, string>();
+    const value = tf.tidy(() => {
+      const standIn = (shape: number[], name: string): Tensor => {
+        const tensor = tf.tensor(new Float32Array(tf.util.sizeFromShape(shape)), shape);
+        graph.bind(tensor, name);
+        return tensor;
+      };
+      return graph.record(() => {
         const { value, grads } = tf.variableGrads(() => loss(sample) as Scalar, trained);
-        const decayed = (weight: Variable): Tensor =>
-          weightDecay > 0 ? grads[weight.name].add(weight.mul(weightDecay)) : grads[weight.name];
-        const changes = named.map(([, weight]) => (weight.trainable ? decayed(weight) : weight));
-        return [value, ...changes].map((tensor) => graph.nameOf(tensor));
-      }),
-    );
+        for (const [name, weight] of named) {
+          const gradient = grads[weight.name];
+          if (!weight.trainable) assignments.set(name, graph.nameOf(weight));
+          else if (muonDecay !== undefined && weight.rank === 2) {
+            const momentum = standIn(weight.shape, this.addSlot(`${name}/first`, weight.shape).value);
+            const stepped = muonStep(weight, gradient, momentum, standIn([], this.plainRate), muonDecay);
+            assignments.set(name, graph.nameOf(stepped[0])).set(`${name}/first`, graph.nameOf(stepped[1]));
+          } else gradients.set(name, graph.nameOf(weightDecay ? gradient.add(weight.mul(weightDecay)) : gradient));
+        }
+        return graph.nameOf(value);
+      });
+    });
     // A weight that is still being read would be copied by its update.
-    const computed = graph.add('NoOp', {}, [], [value, ...changes]);
-    const updates = named.map(([name, variable], index) => this.addUpdate(name, variable, changes[index], computed));
+    const computed = graph.add('NoOp', {}, [], [value, ...gradients.values(), ...assignments.values()]);
+    const updates = [
+      ...[...gradients].map(([name, gradient]) => this.addUpdate(name, gradient, computed)),
+      ...[...assignments].map(([name, newValue]) =>
+        graph.add('AssignVariableOp', { dtype: FLOAT }, [this.slot(name).handle, newValue], [computed]),
+      ),
+    ];
     this.lossAfterUpdate = graph.add('Identity', { T: FLOAT }, [value], updates);
     this.restore(start);
   }
@@ -67,6 +94,7 @@ export class Adam {
     const feeds = Object.fromEntries(inputs.map((tensor, index) => [this.inputs[index], tensor]));
     return tf.tidy(() => {
       feeds[this.rate] = tf.scalar((learningRate * correction) / (1 - BETA_1 ** (step + 1)));
+      feeds[this.plainRate] = tf.scalar(learningRate);
       feeds[this.epsilon] = tf.scalar(EPSILON * correction);
       return this.graph.run(feeds, [this.lossAfterUpdate])[0].dataSync()[0];
     });
@@ -129,13 +157,12 @@ export class Adam {
     return slot;
   }
 
-  private addUpdate(name: string, { trainable, shape }: Variable, change: string, computed: string): string {
+  private addUpdate(name: string, gradient: string, computed: string): string {
     const { graph } = this;
-    const { handle } = this.slot(name);
-    if (!trainable) return graph.add('AssignVariableOp', { dtype: FLOAT }, [handle, change], [computed]);
+    const { handle, shape } = this.slot(name);
     const moments = ['first', 'second'].map((moment) => this.addSlot(`${name}/${moment}`, shape).handle);
     const [zero, beta1, beta2] = tf.tidy(() => [0, BETA_1, BETA_2].map((value) => graph.nameOf(tf.scalar(value))));
-    const inputs = [handle, ...moments, zero, zero, this.rate, beta1, beta2, this.epsilon, change];
+    const inputs = [handle, ...moments, zero, zero, this.rate, beta1, beta2, this.epsilon, gradient];
     return graph.add('ResourceApplyAdam', { T: FLOAT }, inputs, [computed]);
   }
 }

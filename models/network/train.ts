@@ -4,7 +4,7 @@ import { tf } from '../../runtime/tensorflow.ts';
 import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
 import { InputError } from '../../schemas/errors.ts';
 import type { Progress } from '../../schemas/run.ts';
-import { Adam } from './adam.ts';
+import { Adam, type Decay } from './adam.ts';
 import { Noise, shuffled } from './random.ts';
 import { decodeState, encodeState, type TrainingState } from './training-state.ts';
 import type { Weights } from './weights.ts';
@@ -12,7 +12,7 @@ import type { Weights } from './weights.ts';
 const TURN_MS = 25;
 const WARM_UP_SHARE = 0.05;
 
-export interface Training {
+export interface Training extends Decay {
   weights: Weights;
   examples: number;
   /** The tensors of these examples. Every batch has as many: the epoch's last one is filled from its first. */
@@ -29,8 +29,6 @@ export interface Training {
   learningRate: number;
   /** `cosine` warms up, then falls to zero. */
   schedule: 'constant' | 'cosine';
-  /** Added to the gradient. */
-  weightDecay?: number;
   seed: number;
 }
 
@@ -64,7 +62,7 @@ export async function train(training: Training, { signal, progress, checkpoint }
 
   const saved = await checkpoint.load();
   const sample = tf.tidy(() => inputsAt(0, shuffled(examples, seed, 0)));
-  const adam = new Adam(weights, sample, loss, training.weightDecay ?? 0);
+  const adam = new Adam(weights, sample, loss, training);
   tf.dispose(sample);
   try {
     const state: TrainingState = saved ? decodeState(saved, adam) : { step: 0, lossSum: 0, curve: [], best: {} };

@@ -2,12 +2,14 @@ import type { StepType } from '../step.ts';
 import { artifact } from './artifact.ts';
 import { command } from './command.ts';
 import { compare } from './compare.ts';
+import { infer } from './infer.ts';
 import { ingestPiv } from './ingest-piv.ts';
 import { ingestPressure } from './ingest-pressure.ts';
 import { normalize } from './normalize.ts';
 import { pod } from './pod.ts';
 import { spod } from './spod.ts';
 import { synchronize } from './synchronize.ts';
+import { trainP2z } from './train-p2z.ts';
 import { trainPod } from './train-pod.ts';
 import { trainVae } from './train-vae.ts';
 
@@ -16,12 +18,14 @@ export const stepTypes: Record<string, StepType> = {
   'ingest-piv': ingestPiv,
   'ingest-pressure': ingestPressure,
   normalize,
+  'train-vae': trainVae,
+  'train-pod': trainPod,
+  'train-p2z': trainP2z,
+  infer,
   compare,
   synchronize,
   pod,
   spod,
-  'train-vae': trainVae,
-  'train-pod': trainPod,
   command,
   artifact,
 };

@@ -46,7 +46,7 @@ test("the released network gives PyTorch's outputs, loss and every gradient", ne
   const fieldLoss = resizeLoss(...outputResize(meta));
   const batch = [fields, golden.cp, fieldLoss.terms({ values: fields, valid: tf.ones([3, HEIGHT, WIDTH]) })];
   const loss = vaeLoss(network, fieldLoss.meanSquare, golden.beta.arraySync());
-  const adam = new Adam(weights, batch, (inputs) => loss(inputs, { normal: () => golden.noise }, tf.scalar(1)), 0);
+  const adam = new Adam(weights, batch, (inputs) => loss(inputs, { normal: () => golden.noise }, tf.scalar(1)), {});
   assertClose([adam.descend(batch, 0, 1e-4)], golden.loss.dataSync(), 'loss');
   const state = adam.state();
   const gradients = inOurLayout(golden, 'gradient/');

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { expand } from '../../analysis/expand.ts';
+import type { Flow, Frames } from '../../schemas/flow.ts';
+import { readArrays, writeArrays } from '../arrow-arrays.ts';
+import { openRows, type Rows } from '../arrow-row-reader.ts';
+import { writeRows } from '../arrow-rows.ts';
+import { type Artifact, openRef } from '../artifact.ts';
+import { openLatentMap } from './latent-files.ts';
+
+const ROWS = 'compact.arrow';
+const TRUST = 'trust.arrow';
+
+type Trust = Record<keyof Frames, Float32Array> & { outOfRange: Uint8Array };
+
+/** An inferred flow refs the `latent` space that expands its rows, and the `pressure` that they came from. */
+export async function openCompactFlow(artifact: Artifact<'flow'>, t: Float64Array): Promise<Flow> {
+  const { outOfRange, ...band } = await readArrays<Trust>(join(artifact.folder, TRUST));
+  const linear = await openLinear(artifact);
+  return {
+    grid: artifact.meta.grid,
+    t,
+    read: async (start, count) => expand(linear.map, await linear.coefficients(start, count)),
+    linear,
+    uncertainty: async (_, count) => ({ u: repeated(band.u, count), v: repeated(band.v, count) }),
+    outOfRange,
+  };
+}
+
+/** The columns are `c` for a flow stored as coefficients, and `z` and `cp` for one stored as latent vectors. */
+export async function writeCompactFlow<Column extends string>(
+  folder: string,
+  widths: Record<Column, number>,
+  rows: AsyncIterable<Rows<Column>>,
+  trust: Trust,
+): Promise<void> {
+  await writeRows(join(folder, ROWS), widths, rows);
+  await writeArrays(join(folder, TRUST), trust);
+}
+
+async function openLinear(artifact: Artifact<'flow'>): Promise<NonNullable<Flow['linear']>> {
+  const latent = openRef<'latent'>(artifact, 'latent');
+  const rows = await openRows<'c' | 'z' | 'cp'>(join(artifact.folder, ROWS));
+  const map = await openLatentMap(latent);
+  if (artifact.meta.storage === 'coefficients') {
+    return { map, coefficients: async (start, count) => rows.read(start, count).c };
+  }
+  const [{ openLatent }, { decodeRows }] = await Promise.all([
+    import('./latent.ts'),
+    import('../../models/decode-rows.ts'),
+  ]);
+  const space = await openLatent(latent);
+  const coefficients = async (start: number, count: number): Promise<Float32Array> => {
+    const { z, cp } = rows.read(start, count);
+    return decodeRows(space, z, cp);
+  };
+  unreachable.register(coefficients, space.dispose);
+  return { map, coefficients };
+}
+
+/** Nobody closes a flow, so its decoder is freed when the flow is. */
+const unreachable = new FinalizationRegistry<() => void>((dispose) => dispose());
+
+function repeated(frame: Float32Array, count: number): Float32Array {
+  const frames = new Float32Array(count * frame.length);
+  for (let index = 0; index < count; index++) frames.set(frame, index * frame.length);
+  return frames;
+}

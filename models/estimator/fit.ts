@@ -1,0 +1,65 @@
+import type { Dataset } from '../../schemas/dataset.ts';
+import { InputError } from '../../schemas/errors.ts';
+import type { P2zSettings } from '../../schemas/steps/train-p2z.ts';
+import { momentsOf, rootMeanSquare } from '../data/moments.ts';
+import type { LatentSpace } from '../latent-space.ts';
+import { type Supervisor, type Trained, takeRows } from '../network/train.ts';
+import { fitKernel } from '../regressors/kernel.ts';
+import { fitLinear } from '../regressors/linear.ts';
+import { type FieldTerm, fitNetwork } from '../regressors/network.ts';
+import { recipeFor } from '../regressors/recipe.ts';
+import type { Fitted, Problem, Rows } from '../regressors/regressor.ts';
+import type { EstimatorParameters } from './estimator.ts';
+import { type Encoded, encodeSplit } from './examples.ts';
+import { fitReflection } from './reflection.ts';
+import { type Affine, commonScaling, scaled, sensorScaling, unscaled } from './scaling.ts';
+import { chooseWindow, shapeOf } from './window.ts';
+
+/** Fits a regressor from windows of pressure to `space`. It sees the training and validation frames only. */
+export async function fitEstimator(
+  data: Dataset,
+  space: LatentSpace,
+  settings: P2zSettings,
+  supervisor: Supervisor,
+): Promise<{ parameters: EstimatorParameters; trained?: Trained }> {
+  const { window, period } = chooseWindow(data, settings.history);
+  const model = settings.model ?? (period ? 'recurrent' : 'residual');
+  const isNetwork = model !== 'linear' && model !== 'kernel';
+  const hasFieldTerm = isNetwork && Boolean(settings.alphaEnd);
+  const train = await encodeSplit({ data, space, window }, 'train', hasFieldTerm, supervisor);
+  const validation = await encodeSplit({ data, space, window }, 'validation', false, supervisor);
+  if (!(rootMeanSquare(momentsOf(train.cp, data.channels).deviation) > 0)) {
+    throw new InputError('The pressure is the same at every training snapshot. Check its `file` and `columns`.');
+  }
+  const isPublished = isNetwork && settings.preset !== undefined;
+  const input = isPublished ? unscaled(data.channels) : sensorScaling(train.cp, data.channels, data.record.unit);
+  const output = isPublished ? unscaled(space.size) : commonScaling(train.latents, space.size);
+  const rowsOf = ({ count, windows, latents }: Encoded): Rows => ({
+    count,
+    inputs: scaled(windows, input),
+    targets: scaled(latents, output),
+  });
+  const problem: Problem = {
+    ...shapeOf(window, data.channels, space.size),
+    train: rowsOf(train),
+    validation: rowsOf(validation),
+  };
+  const field = hasFieldTerm ? fieldTerm(space, train, output) : undefined;
+  const { layout, weights, trained }: Fitted = isNetwork
+    ? await fitNetwork(problem, recipeFor(settings, model, train.count), supervisor, field)
+    : { linear: fitLinear, kernel: fitKernel }[model](problem);
+  // Ridge solutions are symmetric already.
+  const matrix = data.mirror && isNetwork && !isPublished ? fitReflection(problem.train) : undefined;
+  const reflection = data.mirror && matrix && { matrix, channels: Int32Array.from(data.mirror.channels) };
+  const { channels, unit, rateHz, taps } = data.record;
+  const sensors = { channels, unit, rateHz, taps };
+  return { parameters: { sensors, window, period, regressor: layout, weights, input, output, reflection }, trained };
+}
+
+function fieldTerm(space: LatentSpace, { count, cp, terms }: Encoded, { centre, spread }: Affine): FieldTerm {
+  return {
+    batch: (rows) => [takeRows(cp, [cp.length / count], rows), takeRows(terms, [space.fieldLoss.width], rows)],
+    meanSquare: (outputs, [pressure, target]) =>
+      space.fieldLoss.meanSquare(space.decode(outputs.mul(spread).add(centre), pressure), target),
+  };
+}

@@ -1,0 +1,38 @@
+import { type Matrix, multiply, solvePositive } from '../../analysis/algebra/matrix.ts';
+
+export interface RidgeFit {
+  solution: Matrix;
+  /** Summed over the held-out rows. */
+  squaredError: number;
+}
+
+/**
+ * Solves (`products` + ridge·I)·X = `right` with the ridge for which `heldOut`·X comes closest to `targets`.
+ * `exponents` give the ridges, strongest first, as powers of ten of the mean diagonal entry.
+ */
+export function bestRidge(
+  products: Matrix,
+  right: Matrix,
+  heldOut: Matrix,
+  targets: Float32Array,
+  exponents: readonly number[],
+): RidgeFit {
+  let trace = 0;
+  for (let row = 0; row < products.rows; row++) trace += products.values[row * (products.rows + 1)];
+  let best: RidgeFit = { solution: { ...right, values: right.values.map(() => 0) }, squaredError: Infinity };
+  for (const exponent of exponents) {
+    const solution = solvePositive(products, right, (10 ** exponent * trace) / products.rows);
+    if (!solution) break;
+    const fitted = multiply(heldOut, solution).values;
+    const squaredError = fitted.reduce((sum, value, index) => sum + (value - targets[index]) ** 2, 0);
+    // The error has one minimum, and each further ridge would cost a factorisation.
+    if (squaredError >= best.squaredError) break;
+    best = { solution, squaredError };
+  }
+  return best;
+}
+
+/** From `first` down to `last` in half decades. */
+export function halfDecades(first: number, last: number): number[] {
+  return Array.from({ length: 2 * (first - last) + 1 }, (_, index) => first - index / 2);
+}

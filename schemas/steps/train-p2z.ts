@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { InputError } from '../errors.ts';
+import { defineStep } from '../step.ts';
+
+const samples = z.int().min(0).max(100_000);
+
+const settings = z.strictObject({
+  preset: z
+    .enum(['paper', 'released'])
+    .optional()
+    .describe(
+      "The paper's text, or its authors' code. Any other setting overrides it. Without one, the tuned defaults.",
+    ),
+  model: z
+    .enum(['linear', 'kernel', 'mlp', 'residual', 'recurrent'])
+    .optional()
+    .describe('The regressor. By default `recurrent` with a history, and `residual` without one.'),
+  history: z
+    .union([z.literal(0), z.strictObject({ before: samples, after: samples.default(0) })], {
+      error: 'expected 0, or sample counts such as { before: 12, after: 2 }',
+    })
+    .optional()
+    .describe(
+      'The pressure samples round each instant that an estimate sees. By default a window of about three shedding ' +
+        'periods where the pressure was logged faster than the PIV, and otherwise 0.',
+    ),
+  blocks: z.int().min(0).max(32).optional().describe('Networks: the blocks of dense layers.'),
+  width: z.int().min(4).max(4096).optional().describe('Networks: the width of those layers.'),
+  dropout: z.number().min(0).lt(1).optional().describe('Networks: the share of units that each training step drops.'),
+  ensemble: z.int().min(1).max(32).optional().describe('Networks: how many are trained and averaged.'),
+  epochs: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Networks: passes over the training frames. The best one on validation is kept.'),
+  batchSize: z.int().min(1).optional().describe('Networks: snapshots per training step.'),
+  learningRate: z.number().positive().optional().describe("Networks: the optimiser's step size."),
+  alphaEnd: z
+    .number()
+    .min(0)
+    .optional()
+    .describe(
+      'Networks: the weight α of the field error through the frozen decoder in the last epoch. It rises from 0.',
+    ),
+  seed: z.int32().min(0).default(0).describe('Fixes the starting weights, the order of the frames and the noise.'),
+});
+
+export type P2zSettings = z.output<typeof settings>;
+
+const PAPER = {
+  model: 'residual',
+  history: 0,
+  blocks: 3,
+  width: 256,
+  dropout: 0.2,
+  ensemble: 1,
+  epochs: 1000,
+  batchSize: 2,
+  learningRate: 1e-3,
+  alphaEnd: 0.01,
+} satisfies Partial<P2zSettings>;
+
+const PRESETS = { paper: PAPER, released: { ...PAPER, batchSize: 1, learningRate: 1e-4 } };
+
+export const trainP2z = defineStep({
+  summary: 'Stage 2: learns the map from pressure to the latent space, and calibrates its uncertainty.',
+  inputs: { data: 'dataset', latent: 'latent' },
+  output: 'estimator',
+  tensorFlow: true,
+  queue: 'train',
+  settings,
+  resolve(given) {
+    const resolved = { ...(given.preset && PRESETS[given.preset]), ...given };
+    if (resolved.preset === 'paper' && resolved.batchSize === 1) {
+      throw new InputError("The paper's network normalises each batch, which needs a batchSize of at least 2.");
+    }
+    return resolved;
+  },
+  threads: ({ ensemble = 1 }, cores) => Math.min(cores, ensemble),
+});
