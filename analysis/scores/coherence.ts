@@ -1,6 +1,6 @@
 import { tf } from '../../runtime/tensorflow.ts';
 import type { ComparisonMeta } from '../../schemas/artifacts/scores.ts';
-import type { Flow } from '../../schemas/flow.ts';
+import type { Component, Flow, Frames } from '../../schemas/flow.ts';
 import type { CoherenceRow, ScoreFields } from '../../schemas/scores.ts';
 import { TensorSum } from '../algebra/tensor-sum.ts';
 import { evenRateHz } from '../spectra/clock.ts';
@@ -9,6 +9,7 @@ import { effectiveBlocks, planWelch, powerOfTwoBelow, sidesAt, transformWeights 
 const LEAST_BLOCK = 8;
 const MOST_BLOCK = 256;
 const MOST_BLOCK_VECTORS = 1 << 25;
+const PART_POINTS = 4096;
 const USABLE_ERROR = 0.5;
 
 export interface Coherence {
@@ -26,20 +27,21 @@ export async function coherence(truth: Flow, estimate: Flow, fields: ScoreFields
   const welch = planWelch(frames, rateHz, blockSize, blockSize / 2);
   const bins = welch.frequency.length;
   const { real, imaginary } = transformWeights(welch, [...welch.frequency.keys()]);
+  const transform = (values: Float32Array) => {
+    const samples = tf.tensor2d(values, [blockSize, values.length / blockSize]);
+    return [real, imaginary].map((part) => tf.matMul(tf.tensor2d(part, [bins, blockSize]), samples));
+  };
   const sum = new TensorSum();
   for (let block = 0; block < welch.blocks; block++) {
     const start = block * welch.hop;
-    const [measured, estimated] = [await truth.read(start, blockSize), await estimate.read(start, blockSize)];
+    const frames = { truth: await truth.read(start, blockSize), estimate: await estimate.read(start, blockSize) };
     for (const name of ['u', 'v'] as const) {
-      const both = fluctuations(measured[name], estimated[name], fields.truth.mean[name], fields.estimate.mean[name]);
-      tf.tidy(() => {
-        const [[a, b], [c, d]] = both.map((values) => {
-          const samples = tf.tensor2d(values, [blockSize, points]);
-          return [real, imaginary].map((part) => tf.matMul(tf.tensor2d(part, [bins, blockSize]), samples));
+      for (let first = 0; first < points; first += PART_POINTS) {
+        tf.tidy(() => {
+          const parts = tf.stack(fluctuations(frames, fields, name, first).flatMap(transform), 1);
+          sum.add(tf.matMul(parts, parts, false, true));
         });
-        const parts = tf.stack([a, b, c, d], 1);
-        sum.add(tf.matMul(parts, parts, false, true));
-      });
+      }
     }
   }
   const products = sum.take();
@@ -51,19 +53,31 @@ export async function coherence(truth: Flow, estimate: Flow, fields: ScoreFields
   return { rows, summary: { chance: 1 / effectiveBlocks(welch), usableHz: usableBand(rows) } };
 }
 
-/** A gap in one flow takes the other's value. Zeros in both would be broadband noise that the two seem to share. */
-function fluctuations(truth: Float32Array, estimate: Float32Array, truthMean: Float32Array, mean: Float32Array) {
-  const both = [new Float32Array(truth.length), new Float32Array(truth.length)];
-  const [first, second] = both;
-  for (let at = 0; at < truth.length; ) {
-    for (let point = 0; point < mean.length; point++, at++) {
-      const measured = truth[at] - truthMean[point];
-      const estimated = estimate[at] - mean[point];
-      first[at] = Number.isNaN(measured) ? estimated || 0 : measured;
-      second[at] = Number.isNaN(estimated) ? first[at] : estimated;
+/**
+ * Both flows less their means, at the points from `first` on. A gap in one takes the other's value, since zeros in both
+ * would be broadband noise that they seem to share.
+ */
+function fluctuations(
+  frames: Record<'truth' | 'estimate', Frames>,
+  fields: ScoreFields,
+  name: Component,
+  first: number,
+) {
+  const [truth, truthMean] = [frames.truth[name], fields.truth.mean[name]];
+  const [estimate, estimateMean] = [frames.estimate[name], fields.estimate.mean[name]];
+  const points = truthMean.length;
+  const end = Math.min(points, first + PART_POINTS);
+  const ofTruth = new Float32Array((truth.length / points) * (end - first));
+  const ofEstimate = new Float32Array(ofTruth.length);
+  for (let start = 0, at = 0; start < truth.length; start += points) {
+    for (let point = first; point < end; point++, at++) {
+      const measured = truth[start + point] - truthMean[point];
+      const estimated = estimate[start + point] - estimateMean[point];
+      ofTruth[at] = Number.isNaN(measured) ? estimated || 0 : measured;
+      ofEstimate[at] = Number.isNaN(estimated) ? ofTruth[at] : estimated;
     }
   }
-  return both;
+  return [ofTruth, ofEstimate];
 }
 
 /** `product` pairs the truth's real (0) and imaginary (1) parts and the estimate's (2 and 3). */
