@@ -9,8 +9,7 @@ let onSaved: (failure?: Failure) => void = () => {};
 // Read now, so that it describes the code in this process even if the package is replaced later.
 buildInfo();
 setInterval(() => send({ type: 'alive' }), ALIVE_MS);
-// A service manager signals every process of a worker, which must stay free to drain.
-process.on('SIGTERM', () => {});
+// Stopping is a message and never a signal: a handler that runs during a oneDNN kernel corrupts the heap.
 process.on('message', (message: ToChild) => {
   if (message.type === 'abort') stop.abort();
   else if (message.type === 'saved') onSaved(message.failure);

@@ -13,6 +13,9 @@ const GRACE_MS = 10_000;
 /** TensorFlow keeps the memory that it has once used, so a child that has grown is replaced. */
 const MOST_IDLE_BYTES = 700e6;
 
+/** TensorFlow prints these for its first graph, whatever its log level. */
+const TENSORFLOW_CHATTER = /^WARNING: All log messages before absl|^I0000 /;
+
 export interface CallOptions extends Partial<Callbacks> {
   signal?: AbortSignal;
 }
@@ -27,7 +30,8 @@ export class Child {
     const command = [process.execPath, packageFile('dist', 'child.js'), ...(tensorFlow ? ['--tensorflow'] : [])];
     this.guarded = startGuarded(command, { env, extendEnv: false, ipc: true, serialization: 'json' });
     for (const input of [this.guarded.process.stdout, this.guarded.process.stderr]) {
-      if (input) createInterface({ input }).on('line', (line) => this.options.log?.(line));
+      if (input)
+        createInterface({ input }).on('line', (line) => TENSORFLOW_CHATTER.test(line) || this.options.log?.(line));
     }
     this.guarded.process.once('exit', () => {
       this.reusable = false;

@@ -3,7 +3,7 @@ import { project } from './cli.ts';
 
 /** A step that notes its execution, runs `script`, and writes out its params and inputs. */
 export function counted(name, { script = ':', inputs, params, ...rest } = {}) {
-  const echo = 'cat /dev/null $(env | sed -n "s|^PIPELINE_IN_[^=]*=\\(.*\\)|\\1/out|p" | sort)';
+  const echo = 'cat /dev/null 2>/dev/null $(env | sed -n "s|^PIPELINE_IN_[^=]*=\\(.*\\)|\\1/out|p" | sort) || :';
   const body = `echo ${name} >> "$SIDE/executions"; set -e; ${script}; { echo ${name} "$PIPELINE_PARAMS"; ${echo}; } > "$PIPELINE_OUT/out"`;
   return { uses: 'command', inputs, with: { run: ['sh', '-c', body], params }, ...rest };
 }
