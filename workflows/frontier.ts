@@ -1,22 +1,29 @@
 import type { Schedule, ScheduledStep } from '../schemas/schedule.ts';
 
+interface Node {
+  step: ScheduledStep;
+  followers: Node[];
+  /** How many of the steps that it comes after are not done. */
+  awaited: number;
+  state: 'free' | 'taken' | 'done' | 'failed';
+  /** It proved slow or needs another attempt, so it gets an activity to itself. */
+  alone: boolean;
+}
+
 /** Knows which steps can start. A step after a failed one never can. */
 export class Frontier {
   pending = 0;
-  private readonly queues: { ready: ScheduledStep[]; pending: number }[];
-  private readonly followers = new Map<number, ScheduledStep[]>();
-  private readonly awaited = new Map<number, number>();
-  private readonly done = new Set<number>();
-  private readonly started = new Set<number>();
+  private readonly queues: { ready: Node[]; pending: number }[];
+  private readonly nodes = new Map<number, Node>();
 
   constructor(private readonly schedule: Schedule) {
     this.queues = schedule.queues.map(() => ({ ready: [], pending: 0 }));
     for (const step of schedule.steps) {
-      const [index, , queue, , after] = step;
-      this.followers.set(index, []);
-      this.awaited.set(index, after.length);
-      for (const earlier of after) this.followers.get(earlier)?.push(step);
-      if (after.length === 0) this.queues[queue].ready.push(step);
+      const [index, , , , after] = step;
+      const node: Node = { step, followers: [], awaited: after.length, state: 'free', alone: false };
+      this.nodes.set(index, node);
+      for (const earlier of after) this.nodes.get(earlier)?.followers.push(node);
+      this.offer(node, 'push');
     }
   }
 
@@ -24,38 +31,68 @@ export class Frontier {
     return this.queues.some(({ ready, pending }) => ready.length > 0 && pending < this.schedule.width);
   }
 
-  take(): ScheduledStep[] {
-    return this.queues.flatMap((queue) => {
-      const taken = queue.ready.splice(0, this.schedule.width - queue.pending);
-      queue.pending += taken.length;
-      this.pending += taken.length;
-      for (const [index] of taken) this.started.add(index);
-      return taken;
-    });
+  /** Stretches of steps, each for one activity to run in order. */
+  take(): ScheduledStep[][] {
+    const stretches: ScheduledStep[][] = [];
+    for (const queue of this.queues) {
+      while (queue.ready.length > 0 && queue.pending < this.schedule.width) {
+        const share = Math.ceil(queue.ready.length / (this.schedule.width - queue.pending));
+        stretches.push(this.takeStretch(queue.ready, share).map(({ step }) => step));
+        queue.pending++;
+        this.pending++;
+      }
+    }
+    return stretches;
   }
 
-  end([index, , queue]: ScheduledStep, succeeded: boolean): void {
-    this.queues[queue].pending--;
+  /** `succeeded` covers the steps of the stretch that ended. The rest come up again. */
+  end(stretch: ScheduledStep[], succeeded: boolean[]): void {
+    this.queues[stretch[0][2]].pending--;
     this.pending--;
-    if (!succeeded) return;
-    this.done.add(index);
-    for (const follower of this.followers.get(index) ?? []) {
-      const awaited = (this.awaited.get(follower[0]) ?? 0) - 1;
-      this.awaited.set(follower[0], awaited);
-      if (awaited === 0) this.queues[follower[2]].ready.push(follower);
+    const nodes = stretch.map(([index]) => this.nodes.get(index) as Node);
+    for (const [place, done] of succeeded.entries()) {
+      nodes[place].state = done ? 'done' : 'failed';
+      for (const follower of done ? nodes[place].followers : []) {
+        follower.awaited--;
+        this.offer(follower, 'push');
+      }
+    }
+    const rest = nodes.slice(succeeded.length);
+    if (rest.length > 0) rest[0].alone = true;
+    for (const node of rest.reverse()) {
+      node.state = 'free';
+      this.offer(node, 'unshift');
     }
   }
 
-  /** The steps not yet started. Those after a failed step still name it, and so go on waiting. */
+  /** The steps that have not ended. Those after a failed step still name it, and so go on waiting. */
   remaining(): ScheduledStep[] {
-    return this.schedule.steps
-      .filter(([index]) => !this.started.has(index))
-      .map(([index, label, queue, attempts, after]) => [
+    const isAwaited = (earlier: number): boolean => this.nodes.get(earlier)?.state !== 'done';
+    return [...this.nodes.values()]
+      .filter(({ state }) => state === 'free')
+      .map(({ step: [index, label, queue, attempts, after] }) => [
         index,
         label,
         queue,
         attempts,
-        after.filter((earlier) => !this.done.has(earlier)),
+        after.filter(isAwaited),
       ]);
+  }
+
+  private offer(node: Node, end: 'push' | 'unshift'): void {
+    if (node.state === 'free' && node.awaited === 0) this.queues[node.step[2]].ready[end](node);
+  }
+
+  /** Up to `share` ready steps, and then steps that wait only for one before them in the stretch. */
+  private takeStretch(ready: Node[], share: number): Node[] {
+    const most = ready[0].alone ? 1 : this.schedule.stretch;
+    const stretch = ready.splice(0, 1);
+    while (stretch.length < Math.min(share, most) && !ready[0].alone) stretch.push(...ready.splice(0, 1));
+    for (const { followers } of stretch) {
+      const next = stretch.length < most && followers.find(({ awaited }) => awaited === 1);
+      if (next) stretch.push(next);
+    }
+    for (const node of stretch) node.state = 'taken';
+    return stretch;
   }
 }

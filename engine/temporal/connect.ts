@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime } from '@temporalio/worker';
 import type { Config } from '../../schemas/config.ts';
@@ -11,6 +12,9 @@ export interface Link {
 }
 
 type Target = NonNullable<Config['temporal']>;
+
+/** A server that has just started takes connections a moment before it takes calls. */
+const WARM_UP_MS = 30_000;
 
 const links = new WeakMap<Target, Link>();
 let installed = false;
@@ -34,12 +38,17 @@ async function open({ address, namespace = 'default', apiKey, tls }: Target): Pr
           clientCertPair: crt && key && { crt, key },
         }
       : (tls ?? Boolean(apiKey));
-  const connection = await NativeConnection.connect({ address, apiKey, tls: secure }).catch((error: unknown) => {
-    throw new Error(
-      `Temporal at ${address} cannot be reached. Check that it runs, and \`temporal\` in temporal.config.ts. (${messageOf(error)})`,
-    );
-  });
-  return { connection, client: new Client({ connection, namespace }), namespace };
+  for (const deadline = Date.now() + WARM_UP_MS; ; await sleep(20)) {
+    try {
+      const connection = await NativeConnection.connect({ address, apiKey, tls: secure });
+      return { connection, client: new Client({ connection, namespace }), namespace };
+    } catch (error) {
+      if (messageOf(error).includes('not healthy yet') && Date.now() < deadline) continue;
+      throw new Error(
+        `Temporal at ${address} cannot be reached. Check that it runs, and \`temporal\` in temporal.config.ts. (${messageOf(error)})`,
+      );
+    }
+  }
 }
 
 /** Signals are ours to handle. The SDK's log would only repeat, less clearly, what steps record in the store. */

@@ -10,6 +10,7 @@ import { type Server, startServer } from './server.ts';
 import { untilStopped } from './until-stopped.ts';
 
 const TASK_QUEUE = 'latentflow';
+const STRETCH = 50;
 const MOST_RESTARTS = 20;
 
 /** Carries a run out on a private Temporal server, with this process as its one worker. */
@@ -50,7 +51,7 @@ export async function carryOutEmbedded(site: Site, run: StoredRun, { signal, job
           link.client,
           current,
           TASK_QUEUE,
-          scheduleOf(current, () => TASK_QUEUE, width),
+          scheduleOf(current, () => TASK_QUEUE, { width, stretch: STRETCH }),
         );
         await Promise.race([worker.run(), handle.then((started) => started.result()).catch(explainWorkflowFailure)]);
         return 'done';

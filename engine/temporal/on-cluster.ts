@@ -21,7 +21,8 @@ import { missingWorkers } from './missing-workers.ts';
 import { CONTROL_QUEUE, scheduleOf, taskQueue, workflowId } from './schedule.ts';
 import { explainWorkflowFailure, submit } from './submit.ts';
 
-const WIDTH = 200;
+/** Each step is an activity of its own, which any worker can take and Temporal's web UI names. */
+const PACE = { width: 200, stretch: 1 };
 const POLL_MS = 500;
 const POLLS_PER_CHECK = 6;
 /** Time for workers to save checkpoints and write the report, after which the run is closed without them. */
@@ -44,7 +45,7 @@ export async function carryOutOnCluster(
     [...lists].flatMap((list) => run.plan.fileLists[list]),
   );
   const submitRest = async (): Promise<void> => {
-    const schedule = scheduleOf(await readRun(store, run.id), (queue) => taskQueue(storeId, queue), WIDTH);
+    const schedule = scheduleOf(await readRun(store, run.id), (queue) => taskQueue(storeId, queue), PACE);
     await submit(client, run, taskQueue(storeId, CONTROL_QUEUE), schedule);
   };
   await submitRest();

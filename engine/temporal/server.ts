@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { type AddressInfo, createServer } from 'node:net';
 import { type Guarded, startGuarded } from '../../runtime/guarded.ts';
 import { ensureTemporal } from '../../runtime/install-temporal.ts';
 
@@ -38,14 +37,14 @@ export async function startServer(say: (line: string) => void): Promise<Server> 
     ];
     const settings = SETTINGS.flatMap((setting) => ['--dynamic-config-value', setting]);
     const server = startGuarded([temporal, 'server', 'start-dev', ...options, ...settings], {});
-    server.process.stdout?.resume();
     server.process.stderr?.on('data', (chunk: Buffer) => {
       output = `${output}${chunk}`.slice(-2000);
     });
-    while (server.process.exitCode === null && server.process.signalCode === null) {
-      if (await isListening(port)) return { ...server, address: `${HOST}:${port}` };
-      await sleep(15);
-    }
+    // It prints its address once it has bound its ports.
+    const bound = new Promise<true>((resolve) => {
+      server.process.stdout?.on('data', (chunk: Buffer) => chunk.includes(`:${port}`) && resolve(true));
+    });
+    if ((await Promise.race([bound, server.ended])) === true) return { ...server, address: `${HOST}:${port}` };
   }
   throw new Error(`The Temporal server did not start: ${output.trim()}`);
 }
@@ -56,14 +55,4 @@ export async function freePort(): Promise<number> {
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
   return port;
-}
-
-async function isListening(port: number): Promise<boolean> {
-  const socket = connect(port, HOST);
-  const listening = await once(socket, 'connect').then(
-    () => true,
-    () => false,
-  );
-  socket.destroy();
-  return listening;
 }

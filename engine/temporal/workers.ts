@@ -1,4 +1,5 @@
 import { totalmem } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { finishRun } from '../../activities/finish/finish-run.ts';
@@ -6,11 +7,13 @@ import { Capacity } from '../../activities/runner/capacity.ts';
 import { Runner } from '../../activities/runner/runner.ts';
 import { readRun, requestStop } from '../../artifacts/store/runs.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import type { Activities } from '../../schemas/schedule.ts';
+import type { Activities, StepOutcome } from '../../schemas/schedule.ts';
 import type { Site } from '../site.ts';
 import type { Link } from './connect.ts';
 
 const HEARTBEAT_MS = 2000;
+/** A round trip through Temporal takes longer than a trivial step, and is nothing beside a step that takes this long. */
+const QUICK_MS = 300;
 const USABLE_MEMORY = 0.8;
 
 export async function createRunner(site: Site, most: { steps: number; threads: number }): Promise<Runner> {
@@ -59,6 +62,19 @@ function activitiesOf({ store, getPool }: Site, runner: Runner): Activities {
           );
         });
         return outcome;
+      }),
+    runQuickSteps: (run, indexes) =>
+      withHeartbeat(async () => {
+        const outcomes: StepOutcome[] = [];
+        for (const index of indexes) {
+          const outcome = await Promise.race([
+            runner.start(run, index).outcome.catch(() => undefined),
+            sleep(QUICK_MS, undefined),
+          ]);
+          if (outcome) outcomes.push(outcome);
+          if (outcome !== 'done') break;
+        }
+        return outcomes;
       }),
     finishRun: (submission, losses, cancelled) =>
       withHeartbeat(async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { execa } from 'execa';
 import { freePort } from '../../engine/temporal/server.ts';
-import { startGuarded } from '../../runtime/guarded.ts';
+import { type Guarded, startGuarded } from '../../runtime/guarded.ts';
 import { ensureTemporal } from '../../runtime/install-temporal.ts';
 import { until, userEnvironment } from '../support/cli.ts';
 import { temporaryFolder } from '../support/folders.ts';
@@ -11,7 +11,7 @@ import { condaPrograms } from '../support/programs.ts';
 
 /** A server that keeps its data and its ports when it is restarted. */
 function restartable(command, isReady) {
-  let server;
+  let server: Guarded;
   return {
     async start() {
       server = startGuarded(command, { env: userEnvironment, extendEnv: false });
