@@ -38,11 +38,14 @@ export function registerFastKernels(tf: typeof Core, runOp: RunOp): void {
   replace<Core.SumAttrs>('Sum', ({ x }, { axis, keepDims }) => {
     const axes = tf.util.parseAxisParam(axis, x.shape);
     const allButLast = x.rank > 1 && axes.length === x.rank - 1 && !axes.includes(x.rank - 1);
-    return x.dtype === 'float32' && allButLast && !keepDims && run('BiasAddGrad', [x]);
+    if (x.dtype !== 'float32' || !allButLast || keepDims || x.size === 0) return false;
+    // As a matrix, it is not merged into a convolution's gradient, where oneDNN sums it slowly.
+    return tf.tidy(() => run('BiasAddGrad', [x.reshape([-1, x.shape[x.rank - 1]])]));
   });
 
   const gradients: Record<string, (dy: Core.Tensor, y: Core.Tensor) => Core.Tensor> = {
-    Relu: (dy, y) => run('ReluGrad', [dy, y]),
+    // ReluGrad itself is not vectorised.
+    Relu: (dy, y) => run('LeakyReluGrad', [dy, y], { alpha: { float: 0 } }),
     Tanh: (dy, y) => run('TanhGrad', [y, dy]),
     Sigmoid: (dy, y) => run('SigmoidGrad', [y, dy]),
     Rsqrt: (dy, y) => run('RsqrtGrad', [y, dy]),

@@ -30,9 +30,10 @@ async function convolutional(data: Dataset, context: Context): Promise<TrainedVa
 
 async function modal(data: Dataset, context: Context): Promise<TrainedVae> {
   const settings = context.settings as ModalSettings;
-  const basis = await fitPodBasis(data, settings.modes, (done, total) =>
-    context.progress({ done, total, unit: 'point' }),
-  );
+  const basis = await fitPodBasis(data, settings.modes, (done, total) => {
+    context.signal.throwIfAborted();
+    context.progress({ done, total, unit: 'point' });
+  });
   await writeBasis(context.output, basis);
   const pod = podSpace(basis);
   if (pod.size < settings.latentDim)

@@ -4,7 +4,7 @@ import type { Frames } from '../../schemas/flow.ts';
 import { mirrorFrames, mirrorPressure } from './mirror.ts';
 import type { Samples } from './resample.ts';
 
-const BATCH_VECTORS = 1 << 20;
+const BATCH_VECTORS = 1 << 22;
 
 export interface Examples {
   /** The place of the batch's first example among all those of its split. */
@@ -22,7 +22,7 @@ export function countExamples({ splits, mirror }: Pick<ExampleSource, 'splits' |
   return splits[split].count * (mirror && split === 'train' ? 2 : 1);
 }
 
-/** A split's frames in batches of a few megabytes and then, for training, their mirror images in the same order. */
+/** A split's frames in batches of some 30 MB and then, for training, their mirror images in the same order. */
 export async function* readExamples(data: ExampleSource, split: Split): AsyncGenerator<Examples> {
   const { grid, mirror, channels } = data;
   const { start, count: total } = data.splits[split];

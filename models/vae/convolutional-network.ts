@@ -69,18 +69,9 @@ function conditionedConvolution(
   const bias = weights.random(`${name}.bias`, [outputs], bound);
   return (fields, embedding) => {
     const [rows] = fields.shape;
-    const images = tf.split(
-      fields.pad(
-        [
-          [0, 0],
-          [0, 0],
-          [0, 0],
-          [0, 1],
-        ],
-        1,
-      ),
-      rows,
-    );
+    // This appends the channel of ones several times faster than `pad` or `concat` would.
+    const copy = tf.tensor4d([1, 0, 0, 0, 1, 0], [1, 1, 2, 3]);
+    const images = tf.split(tf.conv2d(fields as Tensor4D, copy, 1, 'same').add([0, 0, 1]), rows);
     const folded = tf.split(tf.matMul(embedding, embeddingFilter).reshape([-1, KERNEL, 1, outputs]), rows);
     return tf.concat(
       images.map((image, row) =>

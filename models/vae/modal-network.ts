@@ -36,13 +36,8 @@ export function modalNetwork(weights: Weights, { size, channels, layout }: Laten
     },
     decode(z, embedding) {
       const hidden = gelu(second(gelu(first(tf.concat([z, embedding], 1)))));
-      return z
-        .pad([
-          [0, 0],
-          [0, modes - size],
-        ])
-        .add(correction(hidden))
-        .mul(amplitude);
+      const linear = tf.concat([z, tf.zeros([z.shape[0], modes - size])], 1);
+      return linear.add(correction(hidden)).mul(amplitude);
     },
   };
 }

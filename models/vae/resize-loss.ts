@@ -45,10 +45,7 @@ export function resizeLoss(rows: AxisResize, columns: AxisResize): ResizeLoss {
     meanSquare(c, terms) {
       const [projection, own, across, down, diagonal, energy, count] = tf.split(terms, sizes, 1);
       // Pixels that a shift carries over an edge have no weight.
-      const padded = c.pad([
-        [0, 0],
-        [0, columns.source + 1],
-      ]);
+      const padded = tf.concat([c, tf.zeros([c.shape[0], columns.source + 1])], 1);
       const [right, below, both] = [1, columns.source, columns.source + 1].map((by) => padded.slice([0, by], c.shape));
       const weigh = (products: Tensor, weights: Tensor): Tensor => products.mul(tf.concat([weights, weights], 1));
       const mixed = weigh(c.mul(right), across)
@@ -65,9 +62,6 @@ function axisMatrices({ source, first, share }: AxisResize): Record<'plain' | 'o
   const values = new Float32Array(first.length * source);
   for (const [index, start] of first.entries()) values.set([1 - share[index], share[index]], index * source + start);
   const plain = tf.tensor(values, [first.length, source]);
-  const successors = plain.slice([0, 1]).pad([
-    [0, 0],
-    [0, 1],
-  ]);
+  const successors = tf.concat([plain.slice([0, 1]), tf.zeros([first.length, 1])], 1);
   return { plain, own: plain.square(), next: plain.mul(successors) };
 }

@@ -45,12 +45,13 @@ export async function trainModal(
   }
 }
 
-async function encodeSplit(data: Dataset, split: Split, pod: LatentSpace, { signal }: Supervisor) {
+async function encodeSplit(data: Dataset, split: Split, pod: LatentSpace, { signal, progress }: Supervisor) {
   const count = countExamples(data, split);
   const coefficients = new Float32Array(count * pod.size);
   const cp = new Float32Array(count * data.channels);
   for await (const read of readExamples(data, split)) {
     signal.throwIfAborted();
+    progress({ done: read.index, total: count, unit: 'snapshot' });
     coefficients.set(pod.encode(read.frames, read.cp), read.index * pod.size);
     cp.set(read.cp, read.index * data.channels);
   }

@@ -71,7 +71,7 @@ const DEFAULTS = {
     betaEnd: 1e-4,
     hiddenWidth: 512,
   },
-  modal: { epochs: 30, batchSize: 64, learningRate: 1e-3, schedule: 'cosine', betaEnd: 1e-5, hiddenWidth: 256 },
+  modal: { epochs: 30, batchSize: 64, learningRate: 3e-3, schedule: 'cosine', betaEnd: 1e-5, hiddenWidth: 256 },
 } satisfies Record<string, Partial<Settings>>;
 
 const CONVOLUTIONAL = ['preset', 'encoderWidths', 'depth', 'decoderWidths', 'output'] as const;

@@ -104,6 +104,8 @@ test('the presets have the published shapes, and lose convolutions on a smaller 
   assert.deepEqual(metaOf({ preset: 'released' }, 80, 96).layout.encoderWidths, [32, 64, 128, 128]);
   assert.equal(metaOf({ preset: 'paper', depth: 6 }, 80, 96).layout.encoderWidths.length, 6);
   assert.throws(() => metaOf({ depth: 7 }, 80, 96), /80 × 96 points can be halved 6 times, and depth is 7/);
+  assert.throws(() => metaOf({ preset: 'paper', depth: 2 }, 383, 367), /1275 million weights.*Raise depth/);
+  assert.throws(() => metaOf({ depth: 1, decoderWidths: [8, 8, 8] }, 20, 20), /at most 2 widths/);
 });
 
 test('a single setting overrides a preset, and settings that contradict each other are refused', () => {
