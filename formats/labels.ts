@@ -30,8 +30,9 @@ const SPELLINGS: [RegExp, string][] = [
 
 /** Reads `x [mm]`, `x (mm)`, `X mm`, `x_mm`, `x/mm` and `x in mm`, and DynamicStudio's `U pix[pix]`. */
 export function parseLabel(text: string, unitBelow = ''): Label {
-  const [, bracketed] = /[[(]([^[\]]*)[\])]\s*$/.exec(text) ?? [];
-  let name = bracketed === undefined ? text : text.replace(/\s*(\([^()]*\))?\s*(\[[^[\]]*\])?\s*$/, '');
+  const folded = text.normalize('NFKC');
+  const [, bracketed] = /[[(]([^[\]]*)[\])]\s*$/.exec(folded) ?? [];
+  let name = bracketed === undefined ? folded : folded.replace(/\s*(\([^()]*\))?\s*(\[[^[\]]*\])?\s*$/, '');
   let unit = knownUnit(bracketed ?? '') ?? bracketed;
   for (const { index, 0: mark } of name.matchAll(/ in |[\s_/,]+/gi)) {
     const suffix = knownUnit(name.slice(index + mark.length));
@@ -50,8 +51,12 @@ export function knownUnit(text: string): string | undefined {
   return text === 'mPa' ? undefined : UNITS.find((unit) => unit.toLowerCase() === spelled);
 }
 
-export function plainName(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+/** Bars are spelled out, or DaVis's `Velocity |V|` would be taken for `Velocity v`. */
+function plainName(text: string): string {
+  return text
+    .toLowerCase()
+    .replaceAll('|', 'abs')
+    .replace(/[^\p{L}\p{N}]/gu, '');
 }
 
 export function isTimeLabel({ name }: Label): boolean {

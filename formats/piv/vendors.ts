@@ -49,11 +49,11 @@ function davisText(header: string, width: number): Vendor {
   if (!/vector/i.test(header)) {
     throw new InputError('it is a scalar image from DaVis, not a vector field. Export the vector result instead.');
   }
-  const [, rows, columns] = /vector\D+\d+\s+(\d+)\s+(\d+)\s+"/i.exec(header) ?? [];
+  const [, rows, columns] = /vector\D+\d+\s+(\d+)\s+(\d+)\s+["x]/i.exec(header) ?? [];
   const texts = header
-    .slice(header.indexOf('"'))
-    .split(/"+/)
-    .filter((text) => /\w/.test(text));
+    .replace(/^.*?vector\D*[\d\s]*/i, '')
+    .split(/\s*[";,\t]+\s*/)
+    .filter(Boolean);
   const units = texts.filter(knownUnit);
   const names = width >= 6 && /3[DC]/i.test(header) ? ['x', 'y', 'z', 'u', 'v', 'w'] : ['x', 'y', 'u', 'v'];
   const labels =

@@ -63,9 +63,8 @@ export function statedUnit({ name, unit }: Column): string | undefined {
 function usualTaps({ columns, hasHeader }: Table): number[] {
   return [...columns.keys()].filter((index) => {
     const column = columns[index];
-    const holdsValues =
-      column.kind === 'number' ||
-      (column.kind === 'empty' && column.name !== '' && !/^(comment|note)/.test(column.name));
+    const isDead = column.kind === 'empty' && column.name !== '' && !/^(comment|note|remark)/.test(column.name);
+    const holdsValues = column.kind === 'number' || isDead;
     return holdsValues && !isTimeLabel(column) && !(hasHeader && isCounterLabel(column, index));
   });
 }

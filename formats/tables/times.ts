@@ -12,8 +12,7 @@ export function readTimes(source: Source, options: Pick<TableOptions, 'scratch' 
     const numeric = [...columns.keys()].filter((column) => columns[column].kind === 'number');
     const headed = numeric.filter((column) => isTimeLabel(columns[column]));
     let choices = headed.length > 0 ? headed : numeric;
-    if (choices.length === 2 && hasHeader)
-      choices = choices.filter((column) => !isCounterLabel(columns[column], column));
+    if (hasHeader) choices = choices.filter((column) => !isCounterLabel(columns[column], column));
     else if (choices.length === 2 && (await read([choices[0]])).every(Number.isInteger)) choices.shift();
     if (choices.length !== 1) {
       throw new InputError(`it has the columns ${listLabels(columns)}. Head the one with the times "t [s]".`);

@@ -46,7 +46,7 @@ export function isNumberedHeader({ cells }: Row, below: Row[]): boolean {
   const steps = numbers.slice(1).map((cell, index) => Number(cell) - Number(numbers[index]));
   if (below.length === 0 || numbers.length < 2 || !numbers.every(isWhole) || steps.some((step) => step <= 0))
     return false;
-  if (cells.some((cell, column) => !isNumber(cell) && isNumber(below[0].cells[column] ?? ''))) return true;
+  if (!isNumber(cells[0]) && isNumber(below[0].cells[0])) return true;
   const counts = numbers.length > 2 && Number(numbers[0]) <= 1 && steps.every((step) => step === 1);
   return counts && below.every((row) => 2 * row.cells.filter(isWhole).length < numbers.length);
 }
@@ -61,7 +61,7 @@ function readingsOf(line: string, separator: Separator): string[][] {
     return [words, ...spaced, joinWhere(words, ' ', (_, word) => knownUnit(word) !== undefined)];
   }
   const whole = joinWhere(cells, separator, (name) => /\([^)]*$/.test(name));
-  return [cells, whole, ...(isComment(line) ? [words, splitCells(text, ',')] : [])];
+  return [whole, cells, ...(isComment(line) ? [words, splitCells(text, ',')] : [])];
 }
 
 function joinWhere(cells: string[], glue: string, continues: (name: string, cell: string) => boolean): string[] {

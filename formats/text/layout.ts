@@ -9,6 +9,8 @@ import { type Line, linesOf } from './lines.ts';
 const SEPARATORS: Separator[] = [';', '\t', '|', ' ', ','];
 const SAMPLE_ROWS = 24;
 const SAMPLE_LINES = 2000;
+/** A column of `(5)`, `5-`, `5 Pa` or `#DIV/0!` is one of numbers to refuse, and not one of remarks to pass over. */
+const SPOILT_NUMBER = /^(\([\d.,]+\)|[\d.,]+-|[-+<>]?[\d.,]+ ?[a-zµ°%/]*|#[A-Z/0]+[!?])$/i;
 
 export type ColumnKind = 'number' | 'text' | 'empty';
 
@@ -118,5 +120,8 @@ function isBlankValue(cell: string): boolean {
 function kindOf(cells: string[]): ColumnKind {
   const filled = cells.filter(Boolean);
   if (filled.length === 0) return 'empty';
-  return 2 * filled.filter((cell) => isNumber(cell) || isMissing(cell)).length >= filled.length ? 'number' : 'text';
+  return 2 * filled.filter((cell) => isNumber(cell) || isMissing(cell) || SPOILT_NUMBER.test(cell)).length >=
+    filled.length
+    ? 'number'
+    : 'text';
 }

@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { readTable } from '../../artifacts/parquet.ts';
+import { fileWith, fixture, ingestPressure, refusal } from './ingest.ts';
+
+const air = { densityKgM3: 2, speedMs: 10 };
+const logger = () => fileWith(['Time [s],Tunnel [K],P1 [Pa],P2 [Pa],P3 [Pa]', '0,290,100,200,300', '0.5,291,50,60,70']);
+const TAPS = ['tap,x [mm],y [mm],nx,ny,length [mm]', '1,-10,0,-1,0,20', '2,0,10,0,1,40', '3,0,-10,0,-1,40'];
+
+test('columns are chosen by number, range, heading or list, in the order given', async () => {
+  const first = async (columns) => (await ingestPressure(logger(), { ...air, columns })).cp.slice(0, -3);
+  for (const columns of ['3-5', 'p*', '3, 4-5', ['P1', 4, 'P3 [Pa]']])
+    assert.deepEqual(await first(columns), [1, 2, 3]);
+  assert.deepEqual(await first('5-3'), [3, 2, 1]);
+  await assert.rejects(first('3-9'), refusal(/counted from 1 to 5/));
+  await assert.rejects(first('P4 [Pa]'), refusal(/no column has that heading. Did you mean/));
+  await assert.rejects(first(undefined), refusal(/not all of its columns look like taps: it has "Tunnel \[K\]"/));
+});
+
+test('a counter with no header is not taken for a tap', async () => {
+  const rows = Array.from({ length: 12 }, (_, row) => `${row},${Math.sin(row)},${Math.cos(row)}`);
+  await assert.rejects(ingestPressure(fileWith(rows), { unit: 'cp' }), refusal(/first column only ever rises.*2-3/));
+});
+
+test('units come from the file or the spec, never both ways and never by guess', async () => {
+  const bare = fileWith(['1.5,2', '3,4']);
+  await assert.rejects(ingestPressure(bare), refusal(/Set `unit`/));
+  await assert.rejects(ingestPressure(bare, { unit: 'psi' }), refusal(/Set `densityKgM3` and `speedMs`/));
+  await assert.rejects(
+    ingestPressure(logger(), { ...air, columns: 'P*', unit: 'kPa' }),
+    refusal(/is in Pa, but `unit` is kPa/),
+  );
+  assert.deepEqual((await ingestPressure(bare, { ...air, unit: 'mbar' })).cp, [1.5, 2, 3, 4]);
+  assert.match(
+    (await ingestPressure(fileWith(['101.5,102', '103,104']), { unit: 'cp' })).warnings[0],
+    /Cp averages 103/,
+  );
+});
+
+test('a missing value is refused with its place', async () => {
+  const file = fileWith(['cp1,cp2', '1,2', '3,', '5,6']);
+  await assert.rejects(ingestPressure(file), refusal(/^data.csv: line 3 has nothing in column 2 \(cp2\)/));
+});
+
+test('rounded time stamps give a steady clock, and dropped samples are refused', async () => {
+  const rows = Array.from({ length: 2000 }, (_, row) => `${(3 + row / 512).toFixed(3)},0.5`);
+  const record = await ingestPressure(fileWith(['t,cp', ...rows]));
+  assert.ok(Math.abs(record.rateHz - 512) < 0.01 && Math.abs(record.t[1] - 3 - 1 / 512) < 1e-6);
+  const gapped = fileWith(['t,cp', ...rows.toSpliced(900, 1)]);
+  await assert.rejects(ingestPressure(gapped), refusal(/not evenly spaced: number 901/));
+  assert.equal((await ingestPressure(gapped, { rateHz: 512 })).t[0], 3);
+});
+
+test('a pause between LabVIEW segments is refused', async () => {
+  const segment = (start) => ['Samples\t3', `X0\t${start}`, 'Delta_X\t0.1', 'X_Value\tA', '\t1', '\t2', '\t3'];
+  const file = fileWith(['LabVIEW Measurement', ...segment(0), ...segment(5)]);
+  await assert.rejects(ingestPressure(file, { unit: 'none' }), refusal(/not evenly spaced/));
+});
+
+test('a file with several records asks which', async () => {
+  await assert.rejects(
+    ingestPressure(fixture('pressure', 'record.mat'), air),
+    refusal(/wall \(6 × 3\), offsets.*Set `variable`/),
+  );
+});
+
+test('taps give the reference length, Cl and Cd', async () => {
+  const record = await ingestPressure(logger(), { ...air, columns: 'P*', taps: fileWith(TAPS) });
+  assert.equal(record.referenceLengthM, 0.02);
+  assert.deepEqual(record.taps[0], { x: -0.01, y: 0, nx: -1, ny: 0, length: 0.02 });
+  const [forces] = await readTable(join(record.artifact.folder, 'forces.parquet'));
+  assert.deepEqual(forces, { t: 0, cl: 2, cd: 1 });
+});
+
+test('taps that cannot belong to the record are refused', async () => {
+  const faults = [
+    [TAPS.slice(0, 3), /it has 2 taps, but the record has 3 columns/],
+    [TAPS.with(0, 'tap,x,y,nx,ny,length'), /Head it "x \[mm\]", or set `tapsUnit`/],
+    [TAPS.with(0, 'tap,x [mm],y [mm],a,ny,length [mm]'), /no column nx/],
+    [TAPS.with(2, '2,0,10,0,90,40'), /tap 2 has the normal \(0, 90\)/],
+    [[TAPS[0], TAPS[3], TAPS[1], TAPS[2]], /tap 1 follows tap 3/],
+  ];
+  for (const [lines, message] of faults) {
+    await assert.rejects(
+      ingestPressure(logger(), { ...air, columns: 'P*', taps: fileWith(lines, 'taps.csv') }),
+      refusal(message),
+    );
+  }
+});
+
+test('the tubing correction recovers what a resonant tube distorted', async () => {
+  const response = (hz) => ({
+    gain: 1 / Math.hypot(1 - (hz / 120) ** 2, hz / 150),
+    phase: -Math.atan2(hz / 150, 1 - (hz / 120) ** 2) - hz / 50,
+  });
+  const signal = (time, through) =>
+    [23, 88, 170].reduce(
+      (sum, hz) => sum + through(hz).gain * Math.sin(2 * Math.PI * hz * time + through(hz).phase),
+      -0.5,
+    );
+  const times = Array.from({ length: 1500 }, (_, sample) => sample / 512);
+  const table = Array.from({ length: 257 }, (_, hz) => {
+    const { gain, phase } = response(hz);
+    return `${hz};${gain};${(Math.atan2(Math.sin(phase), Math.cos(phase)) * 180) / Math.PI}`;
+  });
+  const file = fileWith(times.map((time) => signal(time, response)));
+  const settings = { unit: 'cp', rateHz: 512, tubing: fileWith(['Frequency (Hz);Gain;Phase (deg)', ...table]) };
+  const { cp } = await ingestPressure(file, settings);
+  const errors = times.map((time, sample) => Math.abs(cp[sample] - signal(time, () => ({ gain: 1, phase: 0 }))));
+  assert.ok(Math.max(...errors.slice(100, -100)) < 0.01);
+  const leading = fileWith(['f,gain,phase [deg]', '0,1,0', '300,1,90']);
+  await assert.rejects(
+    ingestPressure(file, { ...settings, tubing: leading }),
+    refusal(/its phase rises, but a tube delays/),
+  );
+});
