@@ -16,6 +16,8 @@ const MOST_SIZE_RATIO = 3;
 /** Spreads and spectra mean little over fewer samples or periods. */
 const LEAST_SAMPLES = 256;
 const LEAST_PERIODS = 32;
+/** Nearer than this, as after a drift between runs, frames are flagged and not refused. */
+const FAR_OUTSIDE = 2.5;
 const DEAD_FIX = 'Repair the record, or train again without that tap.';
 
 /** Throws, naming the cause, when a record cannot be what the estimator was trained on. */
@@ -78,9 +80,9 @@ function checkPattern(envelope: Envelope, rows: Float32Array, record: PressureRe
       `${tapName(record, isOdd ? worst.channel : quiet)} seems dead, blocked or leaking: ${symptom}. ${DEAD_FIX}`,
     );
   }
-  if (quantile(distancesOf(rows, envelope), 0.5) <= envelope.limit[0] * (rows.length / size < 32 ? 3 : 1)) return;
+  if (quantile(distancesOf(rows, envelope), 0.5) <= FAR_OUTSIDE * envelope.limit[0]) return;
   throw new InputError(
-    'Most of the record lies outside the range of the training pressure. Check its unit and reference pressure, ' +
+    'Most of the record lies far outside the range of the training pressure. Check its unit and reference pressure, ' +
       'the order of its taps, and that the body and its incidence are the same.',
   );
 }

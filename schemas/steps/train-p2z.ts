@@ -76,5 +76,4 @@ export const trainP2z = defineStep({
     }
     return resolved;
   },
-  threads: ({ ensemble = 1 }, cores) => Math.min(cores, ensemble),
 });
