@@ -1,4 +1,4 @@
-import { openDataset } from '../../artifacts/kinds/dataset.ts';
+import { openDataset, seenIn } from '../../artifacts/kinds/dataset.ts';
 import { writeEstimator } from '../../artifacts/kinds/estimator.ts';
 import { openLatent } from '../../artifacts/kinds/latent.ts';
 import { calibrateBand } from '../../models/estimator/band.ts';
@@ -20,7 +20,7 @@ const activity: Activity<typeof trainP2z> = async (context) => {
     const band = await calibrateBand(data, estimator).finally(estimator.dispose);
     await writeEstimator(output, parameters, { band, envelope: fitEnvelope(data), curve: trained?.curve });
     const { sensors, window, period, regressor } = parameters;
-    const seen = { flow: inputs.data.refs.flow, frames: data.firstFrame + data.splits.test.start };
+    const seen = seenIn(inputs.data);
     const training = trained && {
       epochs: trained.curve.length,
       resumedFromEpoch: trained.resumedFromEpoch,

@@ -1,4 +1,4 @@
-import { openDataset } from '../../artifacts/kinds/dataset.ts';
+import { openDataset, seenIn } from '../../artifacts/kinds/dataset.ts';
 import { writeBasis } from '../../artifacts/kinds/latent-files.ts';
 import { fitPodBasis } from '../../models/pod/fit.ts';
 import type { trainPod } from '../../schemas/steps/train-pod.ts';
@@ -10,7 +10,7 @@ const activity: Activity<typeof trainPod> = async ({ settings, inputs, output, p
   await writeBasis(output, basis);
   const modes = basis.deviations.length;
   return {
-    meta: { grid: data.grid, size: modes, channels: data.channels, layout: { form: 'pod' } },
+    meta: { grid: data.grid, size: modes, channels: data.channels, layout: { form: 'pod' }, seen: seenIn(inputs.data) },
     metrics: { modes },
   };
 };

@@ -1,4 +1,4 @@
-import { openDataset } from '../../artifacts/kinds/dataset.ts';
+import { openDataset, seenIn } from '../../artifacts/kinds/dataset.ts';
 import { writeBasis, writeNetwork, writeScaling } from '../../artifacts/kinds/latent-files.ts';
 import { fitPodBasis } from '../../models/pod/fit.ts';
 import { podSpace } from '../../models/pod/space.ts';
@@ -18,7 +18,10 @@ const activity: Activity<typeof trainVae> = async (context) => {
   await writeNetwork(context.output, weights, curve);
   const parameters = Object.values(weights).reduce((sum, { length }) => sum + length, 0);
   const found = { bestEpoch: best.epoch, validationLoss: best.validation, latentDim: meta.size, parameters };
-  return { meta, metrics: { epochs: curve.length, resumedFromEpoch, ...found } };
+  return {
+    meta: { ...meta, seen: seenIn(context.inputs.data) },
+    metrics: { epochs: curve.length, resumedFromEpoch, ...found },
+  };
 };
 
 export default activity;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expand } from '../../analysis/expand.ts';
+import { steady } from '../../analysis/steady.ts';
 import type { Flow, Frames } from '../../schemas/flow.ts';
 import { readArrays, writeArrays } from '../arrow-arrays.ts';
 import { openRows, type Rows } from '../arrow-row-reader.ts';
@@ -21,7 +22,7 @@ export async function openCompactFlow(artifact: Artifact<'flow'>, t: Float64Arra
     t,
     read: async (start, count) => expand(linear.map, await linear.coefficients(start, count)),
     linear,
-    uncertainty: async (_, count) => ({ u: repeated(band.u, count), v: repeated(band.v, count) }),
+    uncertainty: steady(band),
     outOfRange,
   };
 }
@@ -59,9 +60,3 @@ async function openLinear(artifact: Artifact<'flow'>): Promise<NonNullable<Flow[
 
 /** Nobody closes a flow, so its decoder is freed when the flow is. */
 const unreachable = new FinalizationRegistry<() => void>((dispose) => dispose());
-
-function repeated(frame: Float32Array, count: number): Float32Array {
-  const frames = new Float32Array(count * frame.length);
-  for (let index = 0; index < count; index++) frames.set(frame, index * frame.length);
-  return frames;
-}

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import type { Seen } from '../../schemas/artifacts/dataset.ts';
 import type { Dataset } from '../../schemas/dataset.ts';
 import { readArrays, writeArrays } from '../arrow-arrays.ts';
 import { type Artifact, openRef } from '../artifact.ts';
-import { openFlow } from './flow.ts';
+import { openFlow, vectorsHash } from './flow.ts';
 import { readPressure } from './pressure.ts';
 
 const PAIRS = 'pairs.arrow';
@@ -23,6 +24,12 @@ export async function openDataset(artifact: Artifact<'dataset'>): Promise<Datase
     positions,
     read: (start, count) => flow.read(firstFrame + start, count),
   };
+}
+
+export function seenIn(artifact: Artifact<'dataset'>): Seen {
+  const { firstFrame, splits } = artifact.meta;
+  const flow = vectorsHash(openRef<'flow'>(artifact, 'flow'));
+  return { flow, fitted: firstFrame + splits.validation.start, frames: firstFrame + splits.test.start };
 }
 
 export function writeDataset(

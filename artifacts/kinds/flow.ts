@@ -21,6 +21,11 @@ export async function openFlow(artifact: Artifact<'flow'>): Promise<Flow> {
   };
 }
 
+/** Equal for two flows with the same vectors, whatever their times. */
+export function vectorsHash({ id, files }: Artifact<'flow'>): string {
+  return files[FRAMES]?.sha256 ?? id;
+}
+
 /** Returns how many frames there were. */
 export function writeFrames(
   folder: string,

@@ -17,6 +17,15 @@ export interface Mirror {
   channels: number[];
 }
 
+/** The snapshots that training on a dataset uses. */
+export interface Seen {
+  /** The hash of the flow's vectors, which a change of its clock leaves alone. */
+  flow: string;
+  /** How many of the flow's first frames lie before the validation frames, and before the test frames. */
+  fitted: number;
+  frames: number;
+}
+
 /** A dataset refs its `flow` and its `pressure`. */
 export interface DatasetMeta extends Scales {
   grid: Grid;

@@ -1,3 +1,4 @@
+import type { Seen } from './dataset.ts';
 import type { Grid } from './flow.ts';
 import type { PressureMeta } from './pressure.ts';
 
@@ -30,6 +31,5 @@ export interface EstimatorMeta {
   /** That record's dominant period in samples, for an estimator with a history. */
   period?: number;
   regressor: RegressorLayout;
-  /** The id of the flow that it was trained on, and how many of its first frames training and validation used. */
-  seen: { flow: string; frames: number };
+  seen: Seen;
 }

@@ -1,3 +1,4 @@
+import type { Seen } from './dataset.ts';
 import type { Grid } from './flow.ts';
 
 export interface EpochRecord {
@@ -38,4 +39,5 @@ export interface LatentMeta<Layout = ConvolutionalLayout | ModalLayout | PodLayo
   /** Of the pressure. */
   channels: number;
   layout: Layout;
+  seen?: Seen;
 }

@@ -2,6 +2,7 @@ import type { StepType } from '../step.ts';
 import { artifact } from './artifact.ts';
 import { command } from './command.ts';
 import { compare } from './compare.ts';
+import { evaluate } from './evaluate.ts';
 import { infer } from './infer.ts';
 import { ingestPiv } from './ingest-piv.ts';
 import { ingestPressure } from './ingest-pressure.ts';
@@ -21,6 +22,7 @@ export const stepTypes: Record<string, StepType> = {
   'train-vae': trainVae,
   'train-pod': trainPod,
   'train-p2z': trainP2z,
+  evaluate,
   infer,
   compare,
   synchronize,

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+import { defineStep } from '../step.ts';
+
+export const evaluate = defineStep({
+  summary: 'Scores estimates from pressure alone on held-out snapshots, beside the mean field and a linear baseline.',
+  inputs: { estimator: 'estimator', data: 'dataset' },
+  output: 'scores',
+  tensorFlow: true,
+  settings: z.strictObject({}),
+});
