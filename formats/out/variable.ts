@@ -14,7 +14,8 @@ export interface Variable {
   read(start: number, count: number): Promise<Values>;
 }
 
-const BATCH_VALUES = 1 << 20;
+/** Small batches leave little garbage, but large frames of an inferred flow are decoded faster a few at a time. */
+const BATCH = { values: 1 << 17, largeRows: 8, mostValues: 1 << 20 };
 
 /** A variable that is in memory already. `axes` gives each axis's length. */
 export function variable(name: string, axes: Record<string, number>, values: Values, unit?: string): Variable {
@@ -50,10 +51,12 @@ export function readAll({ shape, read }: Variable): Promise<Values> {
   return read(0, shape[0] ?? 1);
 }
 
-/** The `[start, count]` of rows that take a few megabytes at a time. */
-export function* batchesOf(shape: readonly number[], valuesPerBatch = BATCH_VALUES): Generator<[number, number]> {
+/** The `[start, count]` of each batch of rows. A batch has at least one row, however few `values` are asked for. */
+export function* batchesOf(shape: readonly number[], values?: number): Generator<[number, number]> {
   const rows = shape[0] ?? 1;
-  const step = Math.max(1, Math.floor(valuesPerBatch / product(shape.slice(1))));
+  const rowSize = product(shape.slice(1));
+  const usual = Math.min(Math.max(BATCH.values, BATCH.largeRows * rowSize), BATCH.mostValues);
+  const step = Math.max(1, Math.floor((values ?? usual) / rowSize));
   for (let start = 0; start < rows; start += step) yield [start, Math.min(step, rows - start)];
 }
 
