@@ -5,6 +5,8 @@ import { element } from './dom.ts';
 
 type Rows = [string, Node | string][];
 
+const SHORT_HASH = 12;
+
 export function stepDetails(data: StepsData, index: number, show: (index: number) => void): HTMLElement[] {
   const step = data.steps[index];
   const facts: [string, string | undefined][] = [
@@ -14,8 +16,8 @@ export function stepDetails(data: StepsData, index: number, show: (index: number
     ...step.warnings.map((warning): [string, string] => ['warning', warning]),
     ['time', formatSeconds(step.seconds)],
     ['attempts', String(step.attempts)],
-    ['artifact', step.artifact],
-    ['code', step.code],
+    ['artifact', step.artifact?.slice(0, SHORT_HASH)],
+    ['code', step.code.slice(0, SHORT_HASH)],
   ];
   const metrics = Object.entries(step.metrics).map(([name, value]): [string, string] => [
     name,
@@ -54,7 +56,10 @@ function lineage({ steps, fileLists }: StepsData, index: number): Rows {
       reached.add(input);
       const link = element('button', {}, steps[input].name);
       link.dataset.step = String(input);
-      links.push([`${name}.${port}`, element('span', {}, link, ` ${steps[input].artifact?.slice(0, 12) ?? ''}`)]);
+      links.push([
+        `${name}.${port}`,
+        element('span', {}, link, ` ${steps[input].artifact?.slice(0, SHORT_HASH) ?? ''}`),
+      ]);
     }
     for (const [setting, list] of Object.entries(files)) sources.push([`${name}.${setting}`, hashes(fileLists[list])]);
   }

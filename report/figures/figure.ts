@@ -10,6 +10,8 @@ export interface Figure {
   draw(mostPixelsASide: number): Promise<Drawing>;
 }
 
+export const MASK_NOTE = 'Grey marks points without a valid vector.';
+
 export const COMPONENTS = ['u', 'v'] as const;
 
 /** The streamwise velocity varies about the free stream, and the other about zero. */

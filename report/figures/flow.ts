@@ -27,12 +27,14 @@ export function snapshot(artifact: Artifact<'flow'>, frame = 0, only?: string): 
     caption: `Frame ${frame} of ${artifact.meta.frames}, counted from 0.`,
     async draw(mostPixels) {
       const flow = await openFlow(artifact);
-      const title = timeText(flow.t[frame], artifact.meta.timed);
+      const time = timeText(flow.t[frame], artifact.meta.timed);
       const groups: FieldGroup[] = [];
-      for (const { name, label, map, read } of quantitiesOf(flow)) {
-        if (!only || name === only) groups.push({ label, map, panels: [{ title, values: await read(frame) }] });
+      for (const { name, title, label, map, read } of quantitiesOf(flow)) {
+        if (!only || name === only)
+          groups.push({ label, map, panels: [{ title: `${title}, ${time}`, values: await read(frame) }] });
       }
-      const rows = range(0, groups.length, 3).map((start) => groups.slice(start, start + 3));
+      // u and v stand side by side, and so do their uncertainties.
+      const rows = [groups.slice(0, 2), groups.slice(3), groups.slice(2, 3)].filter((row) => row.length > 0);
       return drawFields(latticeOf(flow.grid, mostPixels), rows);
     },
   };

@@ -3,13 +3,12 @@ import { least } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import { readCurve } from '../../artifacts/kinds/latent-files.ts';
 import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
-import { drawChart, logAxis } from '../plot/chart.ts';
+import { countAxis, drawChart, logAxis } from '../plot/chart.ts';
 import { MUTED, SERIES } from '../plot/colours.ts';
 import type { Result } from '../results.ts';
 import type { Figure } from './figure.ts';
 import { outline } from './outline.ts';
 
-const EPOCH_AXIS = { label: 'Epoch', inset: 6, type: 'linear', interval: 1, tickFormat: 'd' } as const;
 const MOST_OVERLAID = 40;
 
 export async function lossFigures({ artifact }: Result): Promise<Figure[]> {
@@ -29,7 +28,7 @@ export async function lossFigures({ artifact }: Result): Promise<Figure[]> {
       draw: async () =>
         drawChart(
           {
-            x: EPOCH_AXIS,
+            x: countAxis('Epoch', curve.length),
             y: logAxis('Loss (no unit)', values),
             marks: [
               series.map(({ y, colour }) => curveMark(curve, y, colour)),
@@ -64,7 +63,7 @@ export async function overlaidLosses(
       draw: async () =>
         drawChart(
           {
-            x: EPOCH_AXIS,
+            x: countAxis('Epoch', Math.max(...lines.map(({ curve }) => curve.length))),
             y: logAxis('Validation loss (no unit)', values),
             marks: lines
               .map(({ label, curve }) => curveMark(curve, 'validation', SERIES[labels.indexOf(label)] ?? MUTED))

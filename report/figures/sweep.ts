@@ -1,19 +1,12 @@
-import { dot, lineY, ruleX, ruleY } from '@observablehq/plot';
-import { group, groups, max } from 'd3';
+import { group, groups } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import type { RankedVariant, Run } from '../../schemas/run.ts';
 import { showValue } from '../../schemas/variant-name.ts';
-import { drawChart, shortened } from '../plot/chart.ts';
-import { MUTED, SERIES } from '../plot/colours.ts';
-import { textWidth } from '../plot/drawing.ts';
 import type { Figure } from './figure.ts';
 import { overlaidLosses } from './losses.ts';
+import { dotChart, trendChart } from './sweep-charts.ts';
 
 const MOST_ROWS = 20;
-const BOUNDS = {
-  low: ({ mean, spread }: RankedVariant) => mean - spread,
-  high: ({ mean, spread }: RankedVariant) => mean + spread,
-};
 
 export async function sweepFigures(run: Run, open: (id: string) => Artifact): Promise<Figure[]> {
   const { ranking = [], plan } = run;
@@ -91,50 +84,6 @@ function against(values: [RankedVariant, unknown][], address: string, metric: st
       },
     },
   ];
-}
-
-/** A line for each label, with the first of its rows stressed. */
-function dotChart(levels: RankedVariant[][], labels: string[], metric: string) {
-  const marginLeft = Math.max(62, 12 + (max(labels, (label) => textWidth(shortened(label))) ?? 0));
-  const { best, others } = placed(levels, [...labels.keys()]);
-  return drawChart({
-    width: marginLeft + Math.max(300, 500 - marginLeft),
-    height: 64 + 24 * labels.length,
-    marginLeft,
-    x: { label: metric, inset: 14, grid: true },
-    y: { label: null, type: 'point', padding: 0.7, tickFormat: (place: number) => shortened(labels[place]) },
-    marks: [
-      dot(others, { y: 'at', x: 'mean', fill: MUTED, r: 2.5 }),
-      ruleY(best, { y: 'at', x1: BOUNDS.low, x2: BOUNDS.high, stroke: SERIES[0], strokeWidth: 1.5 }),
-      dot(best, { y: 'at', x: 'mean', fill: SERIES[0], r: 4 }),
-    ],
-  });
-}
-
-function trendChart(levels: RankedVariant[][], values: number[], address: string, metric: string) {
-  const { best, others } = placed(levels, values);
-  const logarithmic = Math.min(...values) > 0 && Math.max(...values) / Math.min(...values) >= 8;
-  return drawChart({
-    marginLeft: 72,
-    x: {
-      label: address,
-      inset: 20,
-      type: logarithmic ? 'log' : 'linear',
-      ...(values.length <= 8 && { ticks: values, tickFormat: String }),
-    },
-    y: { label: metric, inset: 12 },
-    marks: [
-      dot(others, { x: 'at', y: 'mean', fill: MUTED, r: 2.5 }),
-      lineY(best, { x: 'at', y: 'mean', sort: 'at', stroke: SERIES[0], strokeWidth: 1 }),
-      ruleX(best, { x: 'at', y1: BOUNDS.low, y2: BOUNDS.high, stroke: SERIES[0], strokeWidth: 1.5 }),
-      dot(best, { x: 'at', y: 'mean', fill: SERIES[0], r: 4 }),
-    ],
-  });
-}
-
-function placed(levels: RankedVariant[][], places: number[]) {
-  const rows = levels.map((level, index) => level.map((row) => ({ ...row, at: places[index] })));
-  return { best: rows.map(([first]) => first), others: rows.flatMap((level) => level.slice(1)) };
 }
 
 /** Each distinct trained result, labelled with the best row that uses it. */

@@ -3,7 +3,7 @@ import { range } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import { openFlow } from '../../artifacts/kinds/flow.ts';
 import type { Run } from '../../schemas/run.ts';
-import { timeText } from '../figures/figure.ts';
+import { MASK_NOTE, timeText } from '../figures/figure.ts';
 import { html, jsonScript, type Markup } from '../html.ts';
 import { colourScale, PALETTES } from '../plot/colours.ts';
 import { toSvg } from '../plot/drawing.ts';
@@ -19,11 +19,11 @@ const MOST_PLAYERS = 2;
 const MOST_FRAMES = 256;
 const MOST_PIXELS_A_SIDE = 128;
 
-/** The inferred flows, or the measured ones in a run that inferred none. */
+/** The inferred flows, or a measured one in a run that inferred none. */
 export function playedFlows(run: Run, open: (id: string) => Artifact): Result<'flow'>[] {
   const flows = [...resultsOf(run, open).values()].flatMap((result) => ofKind(result, 'flow') ?? []);
   const inferred = flows.filter(({ artifact }) => artifact.meta.storage !== 'frames');
-  return (inferred.length > 0 ? inferred : flows).slice(0, MOST_PLAYERS);
+  return inferred.length > 0 ? inferred.slice(0, MOST_PLAYERS) : flows.slice(0, 1);
 }
 
 /** Holds as many frames as fit in `mostBytes` before compression. */
@@ -58,7 +58,7 @@ ${views.map(({ stages }, index) => html`<div class="view" ${index > 0 && 'hidden
 <output class="readout"></output>
 ${trace && html`<div class="trace scroll">${toSvg(trace.drawing, 'History')}</div>`}
 <p class="note"><b>${result.name}</b>: ${frames.length} of ${total} frames${thinned}.
-${flow.uncertainty && 'An uncertainty is half the width of the 90 % band.'} Grey marks points without a valid vector.</p>
+${flow.uncertainty && 'An uncertainty is half the width of the 90 % band.'} ${reels[0].films.some(({ frames: pictures }) => pictures.some((pixels) => pixels.includes(Number.NaN))) && MASK_NOTE}</p>
 ${jsonScript(data)}</div>`;
 }
 

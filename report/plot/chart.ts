@@ -1,5 +1,5 @@
 import { frame, type PlotOptions, type ScaleOptions } from '@observablehq/plot';
-import { extent, format, range } from 'd3';
+import { extent, format, range, ticks } from 'd3';
 import { html } from '../html.ts';
 import { above, type Drawing, drawPlot, textWidth } from './drawing.ts';
 
@@ -9,7 +9,7 @@ export interface LegendEntry {
   shape?: 'line' | 'dashes' | 'dot' | 'band';
 }
 
-const MARGINS = { marginTop: 10, marginRight: 20, marginBottom: 44, marginLeft: 62 };
+export const MARGINS = { marginTop: 10, marginRight: 20, marginBottom: 44, marginLeft: 62 };
 const LEGEND_ROW = 18;
 const LONGEST_LABEL = 56;
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
@@ -40,10 +40,16 @@ export function logAxis(label: string, values: Iterable<number>, mostDecades = 8
   const axis = { type: 'log', label, domain: [low, high] } as const;
   if (powers.length > 2) return { ...axis, ticks: powers.map((power) => 10 ** power), tickFormat: powerOfTen };
   const multiples = high / low > 8 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8];
-  const ticks = range(Math.floor(Math.log10(low)), Math.log10(high)).flatMap((power) =>
+  const steps = range(Math.floor(Math.log10(low)), Math.log10(high)).flatMap((power) =>
     multiples.map((multiple) => multiple * 10 ** power),
   );
-  return { ...axis, ticks: ticks.filter((tick) => tick >= low && tick <= high), tickFormat: format('~g') };
+  return { ...axis, ticks: steps.filter((tick) => tick >= low && tick <= high), tickFormat: format('~g') };
+}
+
+/** An axis of things that are counted from 1, with ticks at whole numbers only. */
+export function countAxis(label: string, count: number): ScaleOptions {
+  const wholes = ticks(1, count, Math.min(count, 6)).filter(Number.isInteger);
+  return { label, domain: count > 1 ? [1, count] : [0, 2], inset: 8, ticks: count > 1 ? wholes : [1], tickFormat: 'd' };
 }
 
 export function shortened(label: string): string {
@@ -59,7 +65,7 @@ function drawLegend(entries: LegendEntry[], width: number): Drawing {
   let [x, y] = [MARGINS.marginLeft, LEGEND_ROW / 2];
   const items = entries.map(({ label, colour, shape = 'line' }) => {
     const text = shortened(label);
-    const length = 32 + textWidth(text);
+    const length = 40 + textWidth(text);
     if (x > MARGINS.marginLeft && x + length > width) [x, y] = [MARGINS.marginLeft, y + LEGEND_ROW];
     const swatch = {
       line: html`<path d="M0,0h18" stroke="${colour}" stroke-width="2"/>`,

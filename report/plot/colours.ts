@@ -16,7 +16,7 @@ export const SERIES = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00', '#
 export const MUTED = '#9aa3ad';
 
 const MASK_GREY = [150, 150, 150];
-const CLIPPED_SHARE = 0.003;
+const CLIPPED_SHARE = 0.001;
 const QUANTILE_SAMPLES = 20_000;
 
 /** Red, green and blue for each byte. */

@@ -1,8 +1,9 @@
 import { axisX, axisY, frame } from '@observablehq/plot';
-import { encode } from 'fast-png';
-import { html, type Markup } from '../html.ts';
-import { type ColourMap, type ColourScale, colourScale, PALETTES } from './colours.ts';
-import { above, beside, type Drawing, drawPlot, INK, textWidth } from './drawing.ts';
+import { html } from '../html.ts';
+import { colourBar } from './colour-bar.ts';
+import { type ColourMap, type ColourScale, colourScale } from './colours.ts';
+import { above, beside, type Drawing, drawPlot, textWidth } from './drawing.ts';
+import { image } from './image.ts';
 import { type Lattice, toPixels } from './lattice.ts';
 import { MASKED, toLevels } from './levels.ts';
 
@@ -22,24 +23,27 @@ export interface Panel {
 
 export type Size = { width: number; height: number };
 
+/** By the number of panels in a row. */
+const PANEL_SIDES: Record<number, number> = { 1: 344, 2: 290, 3: 250 };
+const SMALLEST_PANEL = 220;
 const TOP = 24;
 const BOTTOM = 42;
 const LEFT = 52;
 const GAP = 12;
-const BAR = { width: 12, leastHeight: 110, tip: 7 };
+const SHORTEST_BAR = 110;
 
 /** A sheet of fields, given as rows of groups. */
 export function drawFields(lattice: Lattice, rows: FieldGroup[][]): Drawing {
   const across = Math.max(...rows.map((groups) => groups.flatMap(({ panels }) => panels).length));
-  const size = panelSize(lattice, across === 1 ? 360 : across === 2 && rows[0].length === 1 ? 300 : 220);
+  const size = panelSize(lattice, PANEL_SIDES[across] ?? SMALLEST_PANEL);
   const drawn = rows.map((groups, row) =>
-    groups.map(({ label, map, panels }) => {
+    groups.map(({ label, map, panels }, column) => {
       const shown = panels.map(({ title, values }) => ({ title, pixels: toPixels(values, lattice) }));
       const scale = colourScale(
         map,
         shown.map(({ pixels }) => pixels),
       );
-      return drawPanels(lattice, size, shown, scale, label, row === rows.length - 1);
+      return drawPanels(lattice, size, shown, scale, label, !rows[row + 1]?.[column]);
     }),
   );
   return above(...drawn.map((groups) => beside(...groups)));
@@ -62,7 +66,7 @@ export function drawPanels(
   withXLabels = true,
 ): Drawing {
   const drawn = panels.map((panel, column) => drawPanel(lattice, size, panel, scale, withXLabels, column === 0));
-  return beside(...drawn, colourBar(scale, label, Math.max(size.height, BAR.leastHeight)));
+  return beside(...drawn, colourBar(scale, label, TOP, Math.max(size.height, SHORTEST_BAR)));
 }
 
 function drawPanel(
@@ -96,49 +100,10 @@ function drawPanel(
   });
   const left = margins.marginLeft;
   const levels = toLevels(pixels, domain);
-  const picture = image('field', levels, columns.length, map, left, TOP, { width, height });
+  const picture = image('field', levels, columns.length, map, { x: left, y: TOP, width, height });
   return {
     ...axes,
     masked: levels.includes(MASKED),
     body: html`${picture}${axes.body}<text x="${left + width / 2}" y="${TOP - 7}">${title}</text>`,
   };
-}
-
-/** An end is pointed where values lie beyond it. */
-function colourBar({ map, domain, extent }: ColourScale, label: string, length: number): Drawing {
-  const [top, bottom] = [TOP + BAR.tip, TOP + length - BAR.tip];
-  const axis = drawPlot({
-    width: 80,
-    height: TOP + length,
-    marginTop: top,
-    marginBottom: BAR.tip,
-    marginLeft: 0,
-    marginRight: 80 - BAR.width,
-    y: { domain },
-    marks: [
-      frame({ strokeWidth: 0.6 }),
-      axisY({ anchor: 'right', ticks: length / 45, tickSize: 3, label, labelAnchor: 'center', labelArrow: 'none' }),
-    ],
-  });
-  const tip = (level: number, y: number, rise: number): Markup =>
-    html`<path d="M0,${y}l${BAR.width / 2},${-rise}l${BAR.width / 2},${rise}" fill="rgb(${PALETTES[map][level].join()})"
- stroke="${INK}" stroke-width="0.6"/>`;
-  const levels = Uint8Array.from({ length: MASKED }, (_, row) => MASKED - 1 - row);
-  const body = html`${image('colours', levels, 1, map, 0, top, { width: BAR.width, height: bottom - top })}
-${extent[1] > domain[1] && tip(MASKED - 1, top, BAR.tip)}${extent[0] < domain[0] && tip(0, bottom, -BAR.tip)}${axis.body}`;
-  return { ...axis, body };
-}
-
-function image(
-  role: string,
-  data: Uint8Array,
-  width: number,
-  map: ColourMap,
-  x: number,
-  y: number,
-  size: Size,
-): Markup {
-  const png = encode({ width, height: data.length / width, data, channels: 1, palette: PALETTES[map] });
-  return html`<image class="${role}" x="${x}" y="${y}" width="${size.width}" height="${size.height}"
- preserveAspectRatio="none" xlink:href="data:image/png;base64,${Buffer.from(png).toString('base64')}"/>`;
 }

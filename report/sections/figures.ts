@@ -3,6 +3,7 @@ import type { Artifact } from '../../artifacts/artifact.ts';
 import { messageOf } from '../../schemas/errors.ts';
 import type { Run } from '../../schemas/run.ts';
 import { fileNameOf, type Listed, listFigures, SWEEP } from '../figures/catalogue.ts';
+import { MASK_NOTE } from '../figures/figure.ts';
 import { html, type Markup } from '../html.ts';
 import { drawPlayer, playedFlows } from '../player/player.ts';
 import { toSvg } from '../plot/drawing.ts';
@@ -49,7 +50,7 @@ async function drawFigure(figure: Listed): Promise<Markup> {
   const drawing = await figure.draw(MOST_PIXELS_A_SIDE);
   return html`<figure id="figure-${fileNameOf(figure)}" class="${drawing.width > WIDE && 'wide'}"
  style="--width: ${Math.ceil(drawing.width)}px"><div class="scroll">${toSvg(drawing, title)}</div>
-<figcaption><b>${title}.</b> ${caption} ${drawing.masked && 'Grey marks points without a valid vector.'}
+<figcaption><b>${title}.</b> ${caption} ${drawing.masked && MASK_NOTE}
 <code title="pipeline export RUN FILE.svg --figure ${fileNameOf(figure)}">${fileNameOf(figure)}</code></figcaption></figure>`;
 }
 
