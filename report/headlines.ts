@@ -31,9 +31,28 @@ export function headlineResults(run: Run): Headline[] {
 
 /** By step type. `{name}` stands for a metric, and a phrase is left out when the step lacks one of its metrics. */
 const RULES: Record<string, { label: string; value: string; beside: string[] }> = {
-  evaluate: { label: 'test error', value: '{error}', beside: ['validation {validationError}'] },
-  compare: { label: 'error against the truth', value: '{error}', beside: [] },
-  spod: { label: 'dominant frequency', value: '{peakHz} Hz', beside: [] },
+  evaluate: {
+    label: 'test error',
+    value: '{error}',
+    beside: [
+      '95 % interval {errorLow} to {errorHigh}',
+      'linear baseline {baselineError}',
+      'mean field {meanError}',
+      'latent space alone {floorError}',
+      'validation {validationError}',
+    ],
+  },
+  compare: {
+    label: 'error against the truth',
+    value: '{error}',
+    beside: ['usable from {usableFromHz} to {usableToHz} Hz'],
+  },
+  spod: {
+    label: 'dominant frequency',
+    value: '{peakHz} Hz',
+    beside: ['Strouhal number {peakStrouhal}', 'resolution {resolutionHz} Hz'],
+  },
+  pod: { label: 'share of the energy', value: '{energyKept}', beside: ['in {modes} modes'] },
 };
 
 function fill(phrases: string[], metrics: Metrics): string[] {

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { ExportOptions } from '../../artifacts/export/options.ts';
+import { readManifest } from '../../artifacts/store/stored-artifacts.ts';
 import type { Site } from '../../engine/site.ts';
 import { filesIn, replaceFiles } from '../../formats/out/replace-files.ts';
 import { UsageError } from '../../schemas/errors.ts';
@@ -34,8 +35,10 @@ export async function exportTo(
   return written.map(({ name, bytes }) => ({ path: join(folder, name), bytes }));
 }
 
-function write(site: Site, subject: Subject, path: string, options: ExportOptions): Promise<void> {
-  if (isPicture(path)) return exportPicture(site, subject, path, options);
+async function write(site: Site, subject: Subject, path: string, options: ExportOptions): Promise<void> {
+  // A command step's own picture is copied like any of its files.
+  const isOwn = subject.type === 'artifact' && (await readManifest(site.store, subject.id))?.kind === 'files';
+  if (isPicture(path) && !isOwn) return exportPicture(site, subject, path, options);
   if (subject.type === 'run' && extname(path).toLowerCase() === '.zip')
     return exportCrate(site, subject.run, path, options);
   if (subject.type === 'run') return exportRanking(site, subject.run, path, options);

@@ -49,7 +49,7 @@ export async function listFigures(run: Run, open: (id: string) => Artifact): Pro
 
 /** Without an extension, and safe on any file system. */
 export function fileNameOf({ step = 'sweep', name }: Listed): string {
-  return `${step}-${name}`.replace(/[^\p{L}\p{N}.-]/gu, '_');
+  return `${step}-${name}`.replace(/[^\p{L}\p{N} .+-]/gu, '_');
 }
 
 function broken(error: unknown): Figure[] {
