@@ -12,7 +12,8 @@ import { misfitOf } from './misfit.ts';
 type PressureRecord = Dataset['record'];
 
 const JUDGED_ROWS = 1024;
-const MOST_SIZE_RATIO = 3;
+/** Cp is the same at any wind speed, which other signals need not be. */
+const MOST_SIZE_RATIO = { cp: 1.6, none: 3 };
 /** Spreads and spectra mean little over fewer samples or periods. */
 const LEAST_SAMPLES = 256;
 const LEAST_PERIODS = 32;
@@ -25,7 +26,7 @@ export function checkRecord(meta: EstimatorMeta, envelope: Envelope, record: Pre
   checkSensors(meta.sensors, record);
   const rows = someRows(record, JUDGED_ROWS);
   checkStuck(envelope, record);
-  checkSize(envelope, rows);
+  checkSize(envelope, rows, meta.sensors);
   checkPattern(envelope, rows, record);
   checkRhythm(meta, record);
 }
@@ -39,7 +40,7 @@ function checkStuck(envelope: Envelope, record: PressureRecord): void {
   }
 }
 
-function checkSize({ centre, deviation }: Envelope, rows: Float32Array): void {
+function checkSize({ centre, deviation }: Envelope, rows: Float32Array, { unit }: EstimatorMeta['sensors']): void {
   const size = centre.length;
   const usual = centre.map((mean, channel) => Math.hypot(mean, deviation[channel]));
   // Medians over rows and over channels, since a wrong unit changes all of them and a fault only some.
@@ -51,8 +52,9 @@ function checkSize({ centre, deviation }: Envelope, rows: Float32Array): void {
     ratios.filter((_, channel) => usual[channel] > 0),
     0.5,
   );
-  const isLong = rows.length / size >= LEAST_SAMPLES;
-  if (ratio < MOST_SIZE_RATIO * (isLong ? 1 : 2) && (ratio > 1 / MOST_SIZE_RATIO || !isLong)) return;
+  // A short record may catch a swing at its top or at its zero.
+  const most = MOST_SIZE_RATIO[unit];
+  if (rows.length / size < LEAST_SAMPLES ? ratio < 3 * most : ratio < most && ratio > 1 / most) return;
   throw new InputError(
     `The record's values are about ${rounded(ratio, 2)} times the size of those in training, so its unit seems to ` +
       'differ, as when Pa are read as Cp. Check its `unit`, `speedMs` and `densityKgM3`.',
