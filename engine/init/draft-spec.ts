@@ -18,7 +18,7 @@ export function draftSpec({ flows, tables, unused }: Survey): {
   const table = (kind: FoundTable['kind'], rows?: number) =>
     tables.find((found) => found.kind === kind && found.rows === rows);
   const times = table('times', flow.frames);
-  const isTimed = times !== undefined || flow.first.time !== undefined;
+  const isTimed = times !== undefined || flow.isTimed;
   const records = tables.filter((found) => found.kind === 'record').sort((a, b) => b.rows - a.rows);
   const isLater = ({ name }: FoundRecord): boolean => /fast|later|no.?piv/i.test(name.slice(name.lastIndexOf('/') + 1));
   const paired =
@@ -58,13 +58,14 @@ export function draftSpec({ flows, tables, unused }: Survey): {
 }
 
 function methodSteps(source: string, record: FoundRecord, hasTaps: boolean): DraftStep[] {
-  const steps: DraftStep[] = [
+  const hasSpectrum = record.rateHz !== undefined && record.rows >= LEAST_SPECTRUM_SAMPLES;
+  const spectrumHint = hasSpectrum ? '' : ' With a `rateHz` there, a `spod` step on this flow adds its spectrum.';
+  return [
     {
       name: 'data',
       uses: 'normalize',
       inputs: { flow: 'piv', pressure: 'pressure' },
-      comment:
-        'Learn a latent space of the fields, then the map from pressure into it, and score both on held-out frames.',
+      comment: 'Learn a latent space of the fields and the map from pressure into it. Score both on held-out frames.',
     },
     { name: 'vae', uses: 'train-vae', inputs: { data: 'data' } },
     { name: 'p2z', uses: 'train-p2z', inputs: { data: 'data', latent: 'vae' } },
@@ -74,16 +75,11 @@ function methodSteps(source: string, record: FoundRecord, hasTaps: boolean): Dra
       uses: 'infer',
       inputs: { estimator: 'p2z', pressure: source },
       settings: { frames: record.rows > 2048 ? 1024 : undefined },
-      comment: 'Recover the flow at the rate of the pressure.',
+      comment: `Recover the flow at the rate of the pressure.${spectrumHint}`,
     },
+    ...(hasTaps ? [{ name: 'match', uses: 'synchronize', inputs: { flow: 'wake', data: 'data' } }] : []),
+    ...(hasSpectrum ? [{ name: 'spectrum', uses: 'spod', inputs: { flow: 'wake' } }] : []),
   ];
-  if (hasTaps) steps.push({ name: 'match', uses: 'synchronize', inputs: { flow: 'wake', data: 'data' } });
-  if (record.rateHz && record.rows >= LEAST_SPECTRUM_SAMPLES)
-    steps.push({ name: 'spectrum', uses: 'spod', inputs: { flow: 'wake' } });
-  else {
-    steps[4].comment += ' With a `rateHz` there, a step with `uses: spod` and this flow as input adds its spectrum.';
-  }
-  return steps;
 }
 
 function describeFlow({ frames, first: { x, y, format } }: FoundFlow): string {

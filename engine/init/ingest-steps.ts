@@ -8,7 +8,7 @@ const NEEDED = 'The run cannot pair snapshots with pressure without it.';
 
 /** Where a unit is unknown, the stand-in is the one that leaves the numbers as they are. */
 export function pivStep(
-  { files, names, first }: FoundFlow,
+  { files, names, first, isTimed }: FoundFlow,
   description: string,
   times: FoundTable | undefined,
   byTime: boolean,
@@ -22,9 +22,8 @@ export function pivStep(
     } catch (error) {
       ask('times', 'times.csv', messageOf(error));
     }
-    if (first.time === undefined)
-      ask('rateHz', 15, `How many snapshots were taken per second? ${byTime ? NEEDED : ''}`.trim());
-    if (first.time === undefined && byTime)
+    if (!isTimed) ask('rateHz', 15, `How many snapshots were taken per second? ${byTime ? NEEDED : ''}`.trim());
+    if (!isTimed && byTime)
       ask('startS', 0, "When was the first snapshot taken, on the pressure record's clock? 0 is assumed.");
   }
   for (const [quantity, what, example] of [

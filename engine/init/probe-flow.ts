@@ -11,19 +11,32 @@ export interface FoundFlow {
   files: string | string[];
   first: Snapshot;
   frames: number;
+  /** The files tell when each snapshot was taken. */
+  isTimed: boolean;
 }
 
 /** Files that hold many snapshots each are separate runs, of which the first is taken. */
 export async function probeFlow(sources: Source[], scratch: string): Promise<FoundFlow> {
+  const options = { threads: 1, scratch };
   let first: Snapshot | undefined;
-  let inFirstFile = 0;
-  for await (const snapshot of readSnapshots([sources[0]], { threads: 1, scratch })) {
+  const times: (number | undefined)[] = [];
+  for await (const snapshot of readSnapshots([sources[0]], options)) {
     first ??= snapshot;
-    inFirstFile++;
+    times.push(snapshot.time);
   }
   if (!first) throw new InputError(`${sources[0].name} has no snapshots.`);
-  const names = (inFirstFile > 1 ? [sources[0]] : sources).map(({ name }) => name);
-  return { names, files: patternFor(names), first, frames: inFirstFile * names.length };
+  const names = (times.length > 1 ? [sources[0]] : sources).map(({ name }) => name);
+  const frames = times.length * names.length;
+  if (names.length > 1 && first.time !== undefined) {
+    for await (const { time } of readSnapshots([sources[1]], options)) times.push(time);
+  }
+  return {
+    names,
+    files: patternFor(names),
+    first,
+    frames,
+    isTimed: first.time !== undefined && times[1] !== first.time,
+  };
 }
 
 /** The plainest glob that the planner expands to these files and no others, or else the list of them. */

@@ -1,9 +1,11 @@
+import { statSync } from 'node:fs';
 import type { Dataset, Group, Reference } from 'h5wasm/node';
 import { messageOf } from '../../schemas/errors.ts';
 import { loadH5wasm } from '../h5wasm.ts';
 import { LIMITS } from '../limits.ts';
 import { damaged } from '../source.ts';
 import { type Container, checkSize, type StoredArray, sizeOf, type Values } from './array.ts';
+import { checkExpansion } from './byte-reader.ts';
 import { decodeElements, type ElementType, isElementType } from './elements.ts';
 
 type H5 = Awaited<ReturnType<typeof loadH5wasm>>;
@@ -37,7 +39,7 @@ export async function openHdf5(path: string, isMatlab: boolean): Promise<Contain
         const cell = cells.get(addressOf(reference));
         if (cell) visit(inside(index + 1), cell, depth + 1);
       }
-    } else addDataset(h5, container, name, node);
+    } else addDataset(h5, path, container, name, node);
   };
   guarded(() => {
     const referenced =
@@ -45,11 +47,11 @@ export async function openHdf5(path: string, isMatlab: boolean): Promise<Contain
     for (const [, cell] of referenced) cells.set(addressOf(cell.create_reference()), cell);
     for (const name of Object.keys(file.attrs)) container.texts.set(name, textAttribute(file, name) ?? '');
     visit('', file, 0);
-  });
+  }, container.close);
   return container;
 }
 
-function addDataset(h5: H5, container: Container, name: string, dataset: Dataset): void {
+function addDataset(h5: H5, path: string, container: Container, name: string, dataset: Dataset): void {
   const { type, size, signed, shape } = dataset.metadata;
   if (!shape || 'MATLAB_empty' in dataset.attrs) return;
   if (type === STRING || textAttribute(dataset, 'MATLAB_class') === 'char') {
@@ -65,15 +67,22 @@ function addDataset(h5: H5, container: Container, name: string, dataset: Dataset
     shape: columnMajor ? shape.toReversed() : shape,
     columnMajor,
     unit: textAttribute(dataset, 'units') ?? textAttribute(dataset, 'unit'),
-    chunks: (count) => chunksOf(h5, dataset, element, count),
+    chunks: (count) => chunksOf(h5, path, dataset, element, count),
   };
   container.arrays.set(name, array);
 }
 
 /** Reads whole storage chunks where memory allows, since the library would unpack one anew for each part of it. */
-async function* chunksOf(h5: H5, dataset: Dataset, type: ElementType, count: number): AsyncGenerator<Values> {
+async function* chunksOf(
+  h5: H5,
+  path: string,
+  dataset: Dataset,
+  type: ElementType,
+  count: number,
+): AsyncGenerator<Values> {
   const { shape, chunks } = dataset.metadata;
   const [length = 1, ...others] = shape ?? [];
+  checkExpansion(statSync(path).size, length * sizeOf(others) * dataset.metadata.size);
   const wanted = Math.min(BLOCK_VALUES.most, Math.max(BLOCK_VALUES.least, (chunks?.[0] ?? 1) * sizeOf(others)));
   const steps = (Math.ceil(wanted / count) * count) / sizeOf(others);
   for (let start = 0; start < length; start += steps) {
@@ -128,10 +137,11 @@ function addressOf(reference: Reference): string {
   return reference.ref_data.join();
 }
 
-function guarded<Result>(call: () => Result): Result {
+function guarded<Result>(call: () => Result, onFailure?: () => void): Result {
   try {
     return call();
   } catch (error) {
+    onFailure?.();
     // The library reports a whole stack, of which the last entry is the cause.
     const causes = [...messageOf(error).matchAll(/\(\): (.*)/g)];
     throw damaged(`HDF5 says: ${causes.at(-1)?.[1] ?? messageOf(error)}`);

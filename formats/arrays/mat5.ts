@@ -96,7 +96,7 @@ async function unpack(path: string, element: Element, into: number): Promise<Ele
   try {
     const tag = await reader.take(8);
     const bytes = 8 + (element.bigEndian ? tag.readUInt32BE(4) : tag.readUInt32LE(4));
-    checkExpansion(element.bytes, bytes);
+    checkExpansion(fstatSync(element.file).size, start + bytes);
     writeFileSync(into, tag);
     while (reader.position < bytes)
       writeFileSync(into, await reader.take(Math.min(CHUNK_BYTES, bytes - reader.position)));

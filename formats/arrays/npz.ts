@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { crc32, createInflateRaw } from 'node:zlib';
 import type { Entry } from 'yauzl';
 import { InputError, messageOf } from '../../schemas/errors.ts';
@@ -14,8 +15,11 @@ export async function openNpz(path: string): Promise<Container> {
   if (members.length === 0) {
     throw new InputError('it is a zip archive or a spreadsheet, with no NumPy arrays. Unpack it, or save it as CSV.');
   }
+  checkExpansion(
+    statSync(path).size,
+    members.reduce((sum, { entry }) => sum + entry.uncompressedSize, 0),
+  );
   for (const { entry, start } of members) {
-    checkExpansion(entry.compressedSize, entry.uncompressedSize);
     const name = entry.fileName.slice(0, -'.npy'.length);
     const content = await readNpyHeader(() => memberBytes(path, entry, start), entry.uncompressedSize);
     if (typeof content === 'string') container.texts.set(name, content);

@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { type Container, readWhole, type Values } from './array.ts';
+import type { Container } from './array.ts';
 import { openHdf5 } from './hdf5.ts';
 import { openMat5 } from './mat5.ts';
 import { openNpy } from './npy.ts';
@@ -29,14 +28,4 @@ export function fileHead(path: string): string {
   } finally {
     closeSync(file);
   }
-}
-
-/** Every numeric array of a file, whole and row by row. That of a `.npy` file is named `array`. */
-export async function readAllArrays(path: string): Promise<Record<string, { shape: number[]; values: Values }>> {
-  const container = await containerOpener(fileHead(path))?.(path, tmpdir());
-  const all: Record<string, { shape: number[]; values: Values }> = {};
-  for (const [name, array] of container?.arrays ?? [])
-    all[name] = { shape: array.shape, values: await readWhole(array) };
-  container?.close();
-  return all;
 }

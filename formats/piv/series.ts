@@ -51,7 +51,11 @@ export async function readSeries(
     const share = sums.vectors / (times.length * grid.x.length * grid.y.length);
     if (share === 0) throw new InputError(`${first.name}: no vector is valid. ${FLAG_ADVICE}`);
     if (share < 0.25) warnings.add(`Only ${(100 * share).toPrecision(2)} % of the vectors are valid. ${FLAG_ADVICE}`);
-    const t = times.includes(undefined) ? undefined : Float64Array.from(times as number[]);
+    // Some programs stamp every file with the same time.
+    const t =
+      times.includes(undefined) || (times.length > 1 && new Set(times).size === 1)
+        ? undefined
+        : Float64Array.from(times as number[]);
     return { grid, frames: times.length, t, format: first.format, sums, warnings: [...warnings, ...common.doubts()] };
   } finally {
     await snapshots.return(undefined);

@@ -27,7 +27,7 @@ export async function* readSnapshots(
     for (const source of sources) yield* readArrays(source, options, scratch);
     return;
   }
-  if (head.includes('\0') && /\.(vc7|im7|imx|ims|vec|set)$/i.test(sources[0].name)) throw binaryDavis(sources[0]);
+  if (/\.(vc7|im7|imx|ims|set)$/i.test(sources[0].name)) throw binaryDavis(sources[0]);
   const parts = isTecplot(head) ? await zonesOf(sources) : sources;
   const bytes = sources.length * statSync(sources[0].path).size;
   if (threads > 1 && parts.length > 1 && bytes > BYTES_WORTH_THREADS) yield* readOnThreads(parts, options, threads);

@@ -4,6 +4,8 @@ import { parseNumber } from '../text/cells.ts';
 import type { Layout } from '../text/layout.ts';
 import type { Snapshot } from './snapshot.ts';
 
+const DAVIS_U = /^(average)?(velocityu|displacementu|vx)$/;
+
 /** What a table's header tells beyond the names of its columns, and the habits of the program that wrote it. */
 export interface Vendor extends Pick<Snapshot, 'format' | 'time' | 'omitsNodes' | 'imageAxes'> {
   labels?: Label[];
@@ -32,10 +34,10 @@ export function recogniseVendor({ preamble, labels, width, decimal }: Layout, is
   }
   if (has(/^chc$/)) return { format: 'TSI Insight', labels };
   if (isZone) {
-    const isDavis = has(/^vx$/) && /ZONE\s+T\s*=\s*"Frame/i.test(preamble);
+    const isDavis = has(DAVIS_U) && /ZONE\s+T\s*=\s*"Frame/i.test(preamble);
     return { format: isDavis ? 'DaVis Tecplot' : 'Tecplot', labels, zeroIsMasked: isDavis && !has(/^isvalid$/) };
   }
-  if (labels?.some(({ name, unit }) => unit && /^(average)?(velocityu|displacementu|vx)$/.test(name))) {
+  if (labels?.some(({ name, unit }) => unit && DAVIS_U.test(name))) {
     return { format: 'DaVis CSV', labels, omitsNodes: true, zeroIsMasked: !has(/^isvalid$/) };
   }
   return { format: has(/^(mask|flags)$/) ? 'OpenPIV' : 'x, y, u, v table', labels };

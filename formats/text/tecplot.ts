@@ -40,6 +40,7 @@ export function openZone(bytes: Buffer, hints: LayoutHints): Zone {
     : undefined;
   const stamp = setting('SOLUTIONTIME') ?? setting('TimeStamp');
   const zone = { points, time: stamp === undefined ? undefined : Number(stamp) };
+  dropListCommas(bytes, bodyStart);
   const rows = { ...detectLayout(bytes.subarray(bodyStart), hints), labels, preamble, bodyStart };
   const inBlocks = /^BLOCK$/i.test(setting('F') ?? setting('DATAPACKING') ?? '');
   if (!inBlocks && rows.kinds.findLastIndex((kind) => kind !== 'empty') + 1 === labels.length) {
@@ -66,6 +67,12 @@ export async function splitZones(path: string, size: number): Promise<ByteRange[
     [0, starts[0]],
     [start, starts[zone + 1] ?? size],
   ]);
+}
+
+/** Where the comma is the decimal mark, Insight still ends each value with a comma and a space. */
+function dropListCommas(bytes: Buffer, start: number): void {
+  if (!/\d,\d+, /.test(bytes.toString('latin1', start, start + 1024))) return;
+  for (let at = bytes.indexOf(', ', start); at >= 0; at = bytes.indexOf(', ', at)) bytes.write(' ', at);
 }
 
 /** Where each line of the header ends. */
