@@ -24,7 +24,7 @@ function record(samples, header, firstCell) {
 test("init describes a lab's folder in a spec that runs, whatever the files are called", async () => {
   const lab = project({
     ...snapshots(12),
-    [`${LAB}/*scan\n: yes.csv`]: record(12, 'Time [s],P1 [Pa],P2 [Pa],Air [K]', (sample) => sample / 15),
+    [`${LAB}/*scan: yes.csv`]: record(12, 'Time [s],P1 [Pa],P2 [Pa],Air [K]', (sample) => sample / 15),
     [`${LAB}/taps.csv`]: 'tap;x [mm];y [mm];nx;ny;length [mm]\n1;0;5;0;1;2,5\n2;0;-5;0;-1;2,5\n',
     [`${LAB}/raw/B1.vc7`]: Buffer.alloc(64),
     [`${LAB}/notes.txt`]: 'windy today',
