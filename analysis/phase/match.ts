@@ -3,45 +3,60 @@ import type { Matrix } from '../algebra/matrix.ts';
 import { type Both, quadrature, standardise } from './cycle.ts';
 
 /** Lift is what is matched, and the second coordinate only has to settle the phase. */
-const LIFT_WEIGHT = 3;
+const LIFT_WEIGHT = 5;
+const FALL_WEIGHT = 0.7;
+const CANDIDATES = 30;
 
 export type FramePair = Pick<Match, 'at' | 'phaseDeg' | 'inferredFrame' | 'measuredFrame'>;
 
+/** A frame's place in the cycle, in standard deviations. */
+interface State {
+  frame: number;
+  lift: number;
+  fall: number;
+}
+
 /** The pairs at the maximum and the minimum of `signal`, then at evenly spaced phases of a typical cycle. */
 export function matchFrames(pressure: Both<Matrix>, signal: Both, phases: number): FramePair[] {
-  const [lift, fall] = [standardise(signal), standardise(quadrature(pressure, signal))];
-  const nearest = (record: keyof Both, x: number, y: number): number =>
-    indexOfLeast(lift[record].map((value, at) => Math.hypot(LIFT_WEIGHT * (value - x), fall[record][at] - y)));
-  const withSnapshot = (measuredFrame: number) => {
-    return {
-      measuredFrame,
-      inferredFrame: nearest('inferred', lift.measured[measuredFrame], fall.measured[measuredFrame]),
-    };
-  };
-  const withInferred = (inferredFrame: number) => {
-    return {
-      inferredFrame,
-      measuredFrame: nearest('measured', lift.inferred[inferredFrame], fall.inferred[inferredFrame]),
-    };
-  };
-  // The record whose extreme is the milder one leads, because only that value is reached by both.
-  const extreme = (sign: 1 | -1) => {
-    const [frame, snapshot] = [lift.inferred, lift.measured].map((values) =>
-      indexOfLeast(values.map((x) => -sign * x)),
-    );
-    return sign * lift.inferred[frame] < sign * lift.measured[snapshot] ? withInferred(frame) : withSnapshot(snapshot);
-  };
-  const amplitudes = lift.measured.map((value, at) => Math.hypot(value, fall.measured[at])).sort();
+  const [lifts, falls] = [standardise(signal), standardise(quadrature(pressure, signal))];
+  const [inferred, measured] = (['inferred', 'measured'] as const).map((record) =>
+    Array.from(lifts[record], (lift, frame) => ({ frame, lift, fall: falls[record][frame] })),
+  );
+  const amplitudes = Float64Array.from(measured, ({ lift, fall }) => Math.hypot(lift, fall)).sort();
   const typical = amplitudes[Math.floor(amplitudes.length / 2)];
   const cycle = Array.from({ length: phases }, (_, phase): FramePair => {
     const angle = (2 * Math.PI * phase) / phases;
     const [x, y] = [typical * Math.cos(angle), typical * Math.sin(angle)];
-    const snapshot = indexOfLeast(lift.measured.map((value, at) => Math.hypot(value - x, fall.measured[at] - y)));
-    return { at: 'cycle', phaseDeg: (360 * phase) / phases, ...withSnapshot(snapshot) };
+    const snapshot = least(measured, ({ lift, fall }) => Math.hypot(lift - x, fall - y));
+    const inferredFrame = nearest(inferred, snapshot).frame;
+    return { at: 'cycle', phaseDeg: (360 * phase) / phases, inferredFrame, measuredFrame: snapshot.frame };
   });
-  return [{ at: 'maximum', phaseDeg: 0, ...extreme(1) }, { at: 'minimum', phaseDeg: 180, ...extreme(-1) }, ...cycle];
+  return [
+    { at: 'maximum', phaseDeg: 0, ...extremePair({ inferred, measured }, 1) },
+    { at: 'minimum', phaseDeg: 180, ...extremePair({ inferred, measured }, -1) },
+    ...cycle,
+  ];
 }
 
-function indexOfLeast(values: Float64Array): number {
-  return values.reduce((best, value, at) => (value < values[best] ? at : best), 0);
+/** A record's one most extreme frame seldom has a twin in the other, so extremity is traded against agreement. */
+function extremePair({ inferred, measured }: Both<State[]>, sign: 1 | -1) {
+  const extremes = (states: State[]) => states.toSorted((a, b) => sign * (b.lift - a.lift)).slice(0, CANDIDATES);
+  const pairs = [
+    ...extremes(inferred).map((frame) => [frame, nearest(measured, frame)]),
+    ...extremes(measured).map((snapshot) => [nearest(inferred, snapshot), snapshot]),
+  ];
+  const [frame, snapshot] = least(pairs, ([a, b]) => distance(a, b) - Math.min(sign * a.lift, sign * b.lift));
+  return { inferredFrame: frame.frame, measuredFrame: snapshot.frame };
+}
+
+function nearest(states: State[], target: State): State {
+  return least(states, (state) => distance(state, target));
+}
+
+function distance(a: State, b: State): number {
+  return Math.hypot(LIFT_WEIGHT * (a.lift - b.lift), FALL_WEIGHT * (a.fall - b.fall));
+}
+
+function least<Item>(items: Item[], cost: (item: Item) => number): Item {
+  return items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
 }

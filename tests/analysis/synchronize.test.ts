@@ -27,7 +27,7 @@ async function synchronize({ geometry = body, times = undefined, width = 12 }) {
 test('pairs share their lift and their phase, so their fields agree', async () => {
   const { artifact, metrics, warnings } = await synchronize({});
   const [maximum, minimum, ...cycle] = await readMatches(artifact);
-  assertClose([maximum.inferredCl, maximum.measuredCl, minimum.inferredCl, minimum.measuredCl], [2, 2, -2, -2], 1e-3);
+  assertClose([maximum.inferredCl, maximum.measuredCl, minimum.inferredCl, minimum.measuredCl], [2, 2, -2, -2], 5e-3);
   assert.equal(cycle.length, 12);
   for (const { phaseDeg, inferredT, measuredT } of cycle) {
     const offsets = [inferredT, measuredT].map((t) => Math.cos(2 * Math.PI * (12.5 * t - phaseDeg / 360)));
