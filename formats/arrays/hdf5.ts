@@ -12,7 +12,7 @@ type H5 = Awaited<ReturnType<typeof loadH5wasm>>;
 
 /** HDF5's classes of type. Booleans are stored as an enumeration. */
 const [INTEGER, FLOAT, STRING, REFERENCE, ENUMERATION] = [0, 1, 3, 7, 8];
-const BLOCK_VALUES = { least: 1 << 18, most: 1 << 25 };
+const BLOCK_VALUES = { least: 1 << 18, most: 1 << 23 };
 /** Where MATLAB keeps the contents of cells and struct arrays. */
 const MATLAB_CELLS = '#refs#';
 

@@ -2,7 +2,7 @@ import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } fro
 import { join } from 'node:path';
 import { type StoredArray, sizeOf, toRowMajor, type Values } from './array.ts';
 
-const TILE_VALUES = 1 << 22;
+const TILE_VALUES = 1 << 21;
 
 /**
  * The slices of an array along its first or last axis, each with its last axis varying fastest.
