@@ -3,7 +3,7 @@ import type { Flow, Frames } from '../schemas/flow.ts';
 const BATCH_VALUES = 1 << 20;
 
 /** The flow that has only the given frames, which are ascending. */
-export function pickFrames({ grid, t, read, uncertainty }: Flow, frames: readonly number[]): Flow {
+export function pickFrames({ grid, t, read, uncertainty, outOfRange }: Flow, frames: readonly number[]): Flow {
   const points = grid.x.length * grid.y.length;
   const picking = (source: Flow['read']) => async (start: number, count: number) => {
     if (frames[start + count - 1] - frames[start] === count - 1) return source(frames[start], count);
@@ -20,6 +20,7 @@ export function pickFrames({ grid, t, read, uncertainty }: Flow, frames: readonl
     t: Float64Array.from(frames, (frame) => t[frame]),
     read: picking(read),
     uncertainty: uncertainty && picking(uncertainty),
+    outOfRange: outOfRange && Uint8Array.from(frames, (frame) => outOfRange[frame]),
   };
 }
 

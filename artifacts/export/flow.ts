@@ -37,6 +37,7 @@ export async function flowContents(artifact: Artifact<'flow'>, options: ExportOp
     variable('lengthUnit', {}, [grid.lengthUnit]),
     variable('velocityUnit', {}, [grid.velocityUnit]),
   ];
+  if (flow.outOfRange) variables.push(variable('outOfRange', { t: t.length }, Float32Array.from(flow.outOfRange)));
   if (options.vorticity) {
     variables.push(frames('vorticity', vorticityUnit(grid), velocity, (read) => vorticity(read, grid)));
   }

@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { writeNpz } from '../../formats/out/npz.ts';
 import { counter, variable } from '../../formats/out/variable.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 import { readAllArrays } from '../support/arrays.ts';
 import { project, until } from '../support/cli.ts';
 
@@ -82,4 +83,24 @@ test('Ctrl-C keeps the earlier file and leaves no draft', async () => {
   exporting.kill('SIGINT');
   assert.equal((await exporting).exitCode, 130);
   assert.deepEqual([readdirSync(lab.path('slow')), lab.read('slow/piv.dat')], [['piv.dat'], 'earlier']);
+});
+
+test('an inferred flow is expanded, with its uncertainty and its flags', async () => {
+  const sample = (name) => packageFile('pipelines', 'sample', name);
+  const steps = {
+    piv: { uses: 'ingest-piv', with: { files: sample('piv.npz'), rateHz: 15 } },
+    cp: { uses: 'ingest-pressure', with: { file: sample('cp_at_piv.npy'), rateHz: 15, unit: 'cp' } },
+    data: { uses: 'normalize', inputs: { flow: 'piv', pressure: 'cp' } },
+    pod: { uses: 'train-pod', inputs: { data: 'data' }, with: { modes: 8 } },
+    p2z: { uses: 'train-p2z', inputs: { data: 'data', latent: 'pod' }, with: { model: 'linear' } },
+    wake: { uses: 'infer', inputs: { estimator: 'p2z', pressure: 'cp' }, with: { frames: 9 } },
+  };
+  const tunnel = project({ 'run.yaml': { name: 'tunnel', steps } });
+  await tunnel.pipeline('run', 'run.yaml');
+  await tunnel.pipeline('export', 'wake', 'wake.npz', '--uncertainty', '--stride', '4');
+  const { u, uncertainty_u, outOfRange } = await readAllArrays(tunnel.path('wake.npz'));
+  assert.deepEqual([u.shape, uncertainty_u.shape, outOfRange.shape], [[3, 40, 48], [3, 40, 48], [3]]);
+  const mean = ({ values }) => values.reduce((sum, value) => sum + value) / values.length;
+  assert.ok(mean(u) > 8 && mean(u) < 12, 'the free stream is about 10 m/s');
+  assert.ok(mean(uncertainty_u) > 0.1 && mean(uncertainty_u) < 4);
 });
