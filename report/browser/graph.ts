@@ -1,10 +1,12 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import { curveBasis, group, line, sum } from 'd3';
+import { curveBumpX, group, line, sum } from 'd3';
 import { countStatuses, formatSeconds } from '../format.ts';
 import type { StepRecord } from '../sections/steps.ts';
 import { element, svgElement } from './dom.ts';
 
-const NODE = { width: 148, height: 76 };
+type Point = { x: number; y: number };
+
+const NODE = { width: 144, height: 76 };
 const MOST_NODES = 250;
 const MOST_TELLING_FIRST = ['failed', 'running', 'skipped', 'pending', 'ran', 'cached'];
 
@@ -12,7 +14,7 @@ const MOST_TELLING_FIRST = ['failed', 'running', 'skipped', 'pending', 'ran', 'c
 export function drawGraph(steps: StepRecord[]): HTMLElement {
   const groups = group(steps, ({ name }) => name);
   if (groups.size > MOST_NODES) return element('p', {}, `${groups.size} steps are too many to draw. See the table.`);
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 30, marginx: 4, marginy: 4 });
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 40, marginx: 4, marginy: 4 });
   // The layout keeps nodes in plain objects, where a name such as "constructor" would be taken.
   const idOf = (name: string): string => `step ${name}`;
   for (const name of groups.keys()) graph.setNode(idOf(name), { ...NODE });
@@ -23,23 +25,27 @@ export function drawGraph(steps: StepRecord[]): HTMLElement {
 
   const { width, height } = graph.graph();
   const edges = svgElement('svg', { width, height });
-  const curve = line<{ x: number; y: number }>(
-    ({ x }) => x,
-    ({ y }) => y,
-  ).curve(curveBasis);
   for (const edge of graph.edges()) {
-    const { points } = graph.edge(edge);
-    const end = points.at(-1);
+    const points = route([graph.node(edge.v), ...graph.edge(edge).points.slice(1, -1), graph.node(edge.w)]);
+    const [cx, cy] = points[points.length - 1];
     edges.append(
-      svgElement('path', { d: curve(points) ?? '' }),
-      svgElement('circle', { cx: end.x, cy: end.y, r: 3.5 }),
+      svgElement('path', { d: line().curve(curveBumpX)(points) ?? '' }),
+      svgElement('circle', { cx, cy, r: 3.5 }),
     );
   }
   const boxes = [...groups].map(([name, members]) => box(members, steps, graph.node(idOf(name))));
   return element('div', {}, edges, ...boxes);
 }
 
-function box(members: StepRecord[], steps: StepRecord[], centre: { x: number; y: number }): HTMLElement {
+/** Every second point of the layout lies in a column. Running level there keeps an edge clear of the boxes. */
+function route(points: Point[]): [number, number][] {
+  return points
+    .filter((_, index) => index % 2 === 0)
+    .flatMap(({ x, y }) => [-1, 1].map((side): [number, number] => [x + (side * NODE.width) / 2, y]))
+    .slice(1, -1);
+}
+
+function box(members: StepRecord[], steps: StepRecord[], centre: Point): HTMLElement {
   const [shown] = MOST_TELLING_FIRST.flatMap((wanted) => members.find(({ status }) => status === wanted) ?? []);
   const status = members.length > 1 ? countStatuses(members) : shown.status;
   const reason = shown.message ?? shown.reason ?? '';

@@ -7,7 +7,7 @@ import { type Drawing, INK } from '../plot/drawing.ts';
 
 type Point = [number, number];
 
-const FRAME = { width: 418, height: 246 };
+const FRAME = { width: 412, height: 246 };
 const MOST_NUMBERS = 32;
 
 /** The wall to scale, with an arrow for each tap's Cp along its normal. */

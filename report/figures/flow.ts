@@ -9,7 +9,8 @@ import { drawFields, type FieldGroup } from '../plot/fields.ts';
 import { latticeOf } from '../plot/lattice.ts';
 import { quantitiesOf } from '../quantities.ts';
 import { ofKind, type Result } from '../results.ts';
-import { COMPONENT_MAPS, COMPONENTS, type Figure, timeText } from './figure.ts';
+import { drawComponents } from './components.ts';
+import { type Figure, timeText } from './figure.ts';
 
 // The paper averages 1,024 frames. Fewer must do where each one passes through the decoder.
 const MOST_AVERAGED = { coefficients: 1024, latent: 256, frames: 256 };
@@ -33,8 +34,7 @@ export function snapshot(artifact: Artifact<'flow'>, frame = 0, only?: string): 
         if (!only || name === only)
           groups.push({ label, map, panels: [{ title: `${title}, ${time}`, values: await read(frame) }] });
       }
-      // u and v stand side by side, and so do their uncertainties.
-      const rows = [groups.slice(0, 2), groups.slice(3), groups.slice(2, 3)].filter((row) => row.length > 0);
+      const rows = range(0, groups.length, 3).map((start) => groups.slice(start, start + 3));
       return drawFields(latticeOf(flow.grid, mostPixels), rows);
     },
   };
@@ -49,18 +49,15 @@ function meanBesidePiv(artifact: Artifact<'flow'>, data: Artifact<'dataset'>): F
     title: 'Mean of the inferred flow beside that of the PIV',
     caption: `Over the first ${count} inferred frames, and over the ${data.meta.splits.train.count} training snapshots${mirrored}. An estimator that had learned nothing would match here too, so judge it by its error.`,
     async draw(mostPixels) {
-      const [measured, inferred] = [(await openDataset(data)).mean, await meanField(await openFlow(artifact), count)];
-      const rows = COMPONENTS.map((component) => [
-        {
-          label: `Mean ${component} (${grid.velocityUnit})`,
-          map: COMPONENT_MAPS[component],
-          panels: [
-            { title: 'PIV', values: measured[component] },
-            { title: 'From pressure', values: inferred[component] },
-          ],
-        },
-      ]);
-      return drawFields(latticeOf(grid, mostPixels), rows);
+      const columns = [
+        { title: 'PIV', fields: (await openDataset(data)).mean },
+        { title: 'From pressure', fields: await meanField(await openFlow(artifact), count) },
+      ];
+      return drawComponents(
+        latticeOf(grid, mostPixels),
+        columns,
+        (component) => `Mean ${component} (${grid.velocityUnit})`,
+      );
     },
   };
 }

@@ -2,11 +2,11 @@ import { energyTable, openModes, type PodModes, type SpodModes } from '../../art
 import type { Frames } from '../../schemas/flow.ts';
 import { formatNumber } from '../format.ts';
 import type { Drawing } from '../plot/drawing.ts';
-import { drawFields } from '../plot/fields.ts';
 import { latticeOf } from '../plot/lattice.ts';
 import type { Result } from '../results.ts';
+import { drawComponents } from './components.ts';
 import { energy } from './energy.ts';
-import { COMPONENTS, type Figure } from './figure.ts';
+import type { Figure } from './figure.ts';
 import { frequencyText } from './frequency.ts';
 import { spectrum } from './spectrum.ts';
 
@@ -49,12 +49,11 @@ function spodShapes(modes: SpodModes): Figure {
 }
 
 function drawShapes({ grid }: PodModes | SpodModes, titles: string[], shapes: Frames[], mostPixels: number): Drawing {
-  const rows = COMPONENTS.map((component) => [
-    {
-      label: `${component} of the mode (no unit)`,
-      map: 'signed' as const,
-      panels: shapes.map((shape, column) => ({ title: titles[column], values: shape[component] })),
-    },
-  ]);
-  return drawFields(latticeOf(grid, mostPixels), rows);
+  const columns = shapes.map((fields, column) => ({ title: titles[column], fields }));
+  return drawComponents(
+    latticeOf(grid, mostPixels),
+    columns,
+    (component) => `${component} of the mode (no unit)`,
+    'signed',
+  );
 }

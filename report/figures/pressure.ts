@@ -80,6 +80,8 @@ function forces(artifact: Artifact<'pressure'>, taps: Tap[], referenceLengthM: n
       const coefficients = forceCoefficients(cp.subarray(0, samples.length * taps.length), taps, referenceLengthM);
       return drawChart(
         {
+          width: 1000,
+          height: 240,
           x: { label: timeLabel(rateHz !== undefined) },
           y: { label: 'Force coefficient', nice: true },
           marks: [

@@ -20,8 +20,13 @@ export function spectrum(modes: SpodModes): Figure {
   const ofRank = (rank: number) => (bin: number) => eigenvalues[bin * blocks + rank];
   const bound = (factor: number) => (bin: number) => ofRank(0)(bin) * factor;
   const ranks = range(Math.min(blocks, MOST_RANKS));
-  const peaks = modes.peaks.slice(0, MOST_LABELS);
+  const peaks = labelledPeaks(modes);
   const peakX = ({ hz }: Peak): number => axis.at(hz);
+  const { speedMs, referenceLengthM } = modes;
+  const scales =
+    speedMs && referenceLengthM
+      ? ` L = ${formatNumber(1000 * referenceLengthM)} mm and U = ${formatNumber(speedMs)} m/s.`
+      : '';
   const level = `${100 * confidence.level} %`;
   // Labels need room above the highest bound.
   const span = [
@@ -31,7 +36,7 @@ export function spectrum(modes: SpodModes): Figure {
   return {
     name: 'spectrum',
     title: `SPOD spectrum of ${components.join(' and ')}`,
-    caption: `${modes.frames} frames in ${blocks} blocks of ${modes.blockSize}, which are worth ${formatNumber(effectiveBlocks)} independent ones in the bounds. Eigenvalues are summed over the grid's points.`,
+    caption: `${modes.frames} frames in ${blocks} blocks of ${modes.blockSize}, which are worth ${formatNumber(effectiveBlocks)} independent ones in the bounds. Eigenvalues are summed over the grid's points.${scales}`,
     draw: async () =>
       drawChart(
         {
@@ -71,4 +76,15 @@ export function spectrum(modes: SpodModes): Figure {
         ],
       ),
   };
+}
+
+/** The strongest, less those whose label would run into a stronger one's. */
+function labelledPeaks({ peaks, rateHz }: SpodModes): Peak[] {
+  const kept: Peak[] = [];
+  for (const peak of peaks.slice(0, MOST_LABELS)) {
+    const crowds = ({ hz, eigenvalue }: Peak): boolean =>
+      Math.abs(hz - peak.hz) < 0.055 * rateHz && eigenvalue < 8 * peak.eigenvalue;
+    if (!kept.some(crowds)) kept.push(peak);
+  }
+  return kept;
 }

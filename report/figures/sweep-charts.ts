@@ -1,7 +1,7 @@
 import { dot, lineY, ruleX, ruleY } from '@observablehq/plot';
 import { max } from 'd3';
 import type { RankedVariant } from '../../schemas/run.ts';
-import { drawChart, shortened } from '../plot/chart.ts';
+import { drawChart, MARGINS, shortened } from '../plot/chart.ts';
 import { MUTED, SERIES } from '../plot/colours.ts';
 import { type Drawing, textWidth } from '../plot/drawing.ts';
 
@@ -12,7 +12,7 @@ const BOUNDS = {
 
 /** A line for each label, with the first of its rows stressed. */
 export function dotChart(levels: RankedVariant[][], labels: string[], metric: string): Drawing {
-  const marginLeft = Math.max(62, 12 + (max(labels, (label) => textWidth(shortened(label))) ?? 0));
+  const marginLeft = Math.max(MARGINS.marginLeft, 12 + (max(labels, (label) => textWidth(shortened(label))) ?? 0));
   const { best, others } = placed(levels, [...labels.keys()]);
   return drawChart({
     width: marginLeft + Math.max(300, 500 - marginLeft),
@@ -33,7 +33,6 @@ export function trendChart(levels: RankedVariant[][], values: number[], address:
   const { best, others } = placed(levels, values);
   const logarithmic = Math.min(...values) > 0 && Math.max(...values) / Math.min(...values) >= 8;
   return drawChart({
-    marginLeft: 72,
     x: {
       label: address,
       inset: 20,

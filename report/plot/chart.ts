@@ -1,4 +1,4 @@
-import { frame, type PlotOptions, type ScaleOptions } from '@observablehq/plot';
+import { axisX, axisY, frame, type Markish, type PlotOptions, type ScaleOptions } from '@observablehq/plot';
 import { extent, format, range, ticks } from 'd3';
 import { html } from '../html.ts';
 import { above, type Drawing, drawPlot, textWidth } from './drawing.ts';
@@ -9,7 +9,8 @@ export interface LegendEntry {
   shape?: 'line' | 'dashes' | 'dot' | 'band';
 }
 
-export const MARGINS = { marginTop: 10, marginRight: 20, marginBottom: 44, marginLeft: 62 };
+export const MARGINS = { marginTop: 10, marginRight: 20, marginBottom: 44, marginLeft: 68 };
+const AXIS = { labelAnchor: 'center', labelArrow: 'none', tickSize: 4 } as const;
 const LEGEND_ROW = 18;
 const LONGEST_LABEL = 56;
 const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
@@ -18,15 +19,14 @@ export const DASHES = '5,3';
 
 /** A framed chart as journals print them, with its legend on top. */
 export function drawChart({ x, y, marks = [], ...options }: PlotOptions, legend: LegendEntry[] = []): Drawing {
-  const axis = { labelAnchor: 'center', labelArrow: 'none', tickSize: 4 } as const;
   const chart = drawPlot({
     width: 500,
     height: 300,
     ...MARGINS,
     ...options,
-    x: { ...axis, tickSpacing: 70, ...x },
-    y: { ...axis, tickSpacing: 45, ...y },
-    marks: [...marks, frame()],
+    x: { ...AXIS, tickSpacing: 70, ...x },
+    y: { ...AXIS, tickSpacing: 45, ...y },
+    marks: [...marks, frame(), fullyLabelled(axisX, x), fullyLabelled(axisY, y)],
   });
   return legend.length > 0 ? above(drawLegend(legend, chart.width), chart) : chart;
 }
@@ -54,6 +54,14 @@ export function countAxis(label: string, count: number): ScaleOptions {
 
 export function shortened(label: string): string {
   return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+}
+
+/** Plot's own logarithmic axis leaves some of the chosen ticks without their text. */
+function fullyLabelled(
+  axis: typeof axisX | typeof axisY,
+  { type, label, ticks, tickFormat }: ScaleOptions = {},
+): Markish {
+  return type === 'log' && typeof tickFormat === 'function' ? axis({ ...AXIS, label, ticks, text: tickFormat }) : null;
 }
 
 function powerOfTen(value: number): string {

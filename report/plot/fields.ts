@@ -23,7 +23,7 @@ export interface Panel {
 
 export type Size = { width: number; height: number };
 
-/** By the number of panels in a row. */
+/** By the number of panels in a row, with the colour bars between them. */
 const PANEL_SIDES: Record<number, number> = { 1: 344, 2: 290, 3: 250 };
 const SMALLEST_PANEL = 220;
 const TOP = 24;
@@ -34,7 +34,7 @@ const SHORTEST_BAR = 110;
 
 /** A sheet of fields, given as rows of groups. */
 export function drawFields(lattice: Lattice, rows: FieldGroup[][]): Drawing {
-  const across = Math.max(...rows.map((groups) => groups.flatMap(({ panels }) => panels).length));
+  const across = Math.max(...rows.map((groups) => groups.flatMap(({ panels }) => panels).length + groups.length - 1));
   const size = panelSize(lattice, PANEL_SIDES[across] ?? SMALLEST_PANEL);
   const drawn = rows.map((groups, row) =>
     groups.map(({ label, map, panels }, column) => {

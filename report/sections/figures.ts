@@ -46,11 +46,11 @@ function section(title: string, content: Markup): Markup {
 }
 
 async function drawFigure(figure: Listed): Promise<Markup> {
-  const { title, caption } = figure;
+  const { step, title, caption } = figure;
   const drawing = await figure.draw(MOST_PIXELS_A_SIDE);
   return html`<figure data-figure="${fileNameOf(figure)}" class="${drawing.width > WIDE && 'wide'}"
  style="--width: ${Math.ceil(drawing.width)}px"><div class="scroll">${toSvg(drawing, title)}</div>
-<figcaption><b>${title}.</b> ${caption} ${drawing.masked && MASK_NOTE}
+<figcaption><b>${step && `${step} · `}${title}.</b> ${caption} ${drawing.masked && MASK_NOTE}
 <code title="pipeline export RUN FILE.svg --figure ${fileNameOf(figure)}">${fileNameOf(figure)}</code></figcaption></figure>`;
 }
 

@@ -24,7 +24,7 @@ const ERROR_NOTE = html`<p class="note">An error is the squared misfit over the 
 alone: 0 is perfect, and the mean field scores 1.</p>`;
 
 function card({ step, label, value, beside }: Headline): Markup {
-  return html`<div class="card"><p><span class="label">${label}</span> <span class="note">${step}</span></p>
+  return html`<div class="card"><p class="note">${step}</p><p class="label">${label}</p>
 <p class="value">${value}</p><ul>${beside.map((phrase) => html`<li>${phrase}</li>`)}</ul></div>`;
 }
 
