@@ -91,8 +91,11 @@ function mergeStep(
     else if (!isRecord(value))
       problems.add(source.where(key), `${name}.${key} takes NAME: VALUE pairs, with a space after each colon.`);
     else
-      for (const [inner, item] of Object.entries(value))
+      for (const [inner, item] of Object.entries(value)) {
+        // An inherited setting goes for good, since a new `uses` may not know its name.
+        if (item === null && fields.delete(`${key}.${inner}`)) continue;
         fields.set(`${key}.${inner}`, { value: item, source: within(source, key, inner) });
+      }
   }
   return { source: 'uses' in written || !base ? source : base.source, fields };
 }
