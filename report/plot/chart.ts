@@ -1,4 +1,12 @@
-import { axisX, axisY, frame, type Markish, type PlotOptions, type ScaleOptions } from '@observablehq/plot';
+import {
+  type AxisOptions,
+  axisX,
+  axisY,
+  frame,
+  type Markish,
+  type PlotOptions,
+  type ScaleOptions,
+} from '@observablehq/plot';
 import { extent, format, range, ticks } from 'd3';
 import { html } from '../html.ts';
 import { above, type Drawing, drawPlot, textWidth } from './drawing.ts';
@@ -58,7 +66,7 @@ export function shortened(label: string): string {
 
 /** Plot's own logarithmic axis leaves some of the chosen ticks without their text. */
 function fullyLabelled(
-  axis: typeof axisX | typeof axisY,
+  axis: (options: AxisOptions) => Markish,
   { type, label, ticks, tickFormat }: ScaleOptions = {},
 ): Markish {
   return type === 'log' && typeof tickFormat === 'function' ? axis({ ...AXIS, label, ticks, text: tickFormat }) : null;

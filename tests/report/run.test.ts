@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
 import { execa } from 'execa';
 import { decode } from 'fast-png';
-import { readAllArrays } from '../../formats/arrays/open.ts';
+import { readAllArrays } from '../support/arrays.ts';
 import { project } from '../support/cli.ts';
 import { launchBrowser, MARKUP, onPath, QUICK_SPEC, unzip, withPage } from './support.ts';
 
@@ -110,7 +110,7 @@ describe("a run's page", () => {
 
   test("shows a step's settings and lineage on a click", () =>
     withPage(browser, run.report, async (page) => {
-      const node = page.locator('.node', { hasText: 'spod' });
+      const node = page.locator('.node', { hasText: 'spectrum' });
       assert.match(await node.textContent(), /ran · [\d.]+ s.*no earlier result/);
       await node.click();
       const details = await page.textContent('.step-details');

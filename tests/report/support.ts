@@ -17,7 +17,7 @@ export const QUICK_SPEC = {
   extends: packageFile('pipelines', 'truth.yaml'),
   name: MARKUP,
   steps: {
-    vae: { uses: 'train-pod', with: { modes: 12 } },
+    vae: { uses: 'train-pod', with: { latentDim: null, modes: 12 } },
     p2z: { with: { model: 'mlp', epochs: 3, ensemble: 1 } },
     wake: { with: { frames: 300 } },
     spectrum: { with: { blockSize: 64, overlap: 32 } },
