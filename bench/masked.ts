@@ -1,5 +1,5 @@
 import { randomLcg } from 'd3';
-import { readAllArrays } from '../formats/arrays/open.ts';
+import { readAllArrays } from '../formats/arrays/read-all.ts';
 import { writeNpz } from '../formats/out/npz.ts';
 import { coordinate, variable } from '../formats/out/variable.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openModes } from '../../artifacts/kinds/modes.ts';
-import { readAllArrays } from '../support/arrays.ts';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { needsReferenceData, referenceData } from '../support/folders.ts';
 import { callStep } from '../support/steps.ts';
 import { assertClose, dot } from './flows.ts';

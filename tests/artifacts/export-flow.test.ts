@@ -6,8 +6,8 @@ import fc from 'fast-check';
 import { exportArtifact } from '../../artifacts/export/export-artifact.ts';
 import { openFlow } from '../../artifacts/kinds/flow.ts';
 import { readTable } from '../../artifacts/parquet.ts';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { assertClose, flowOf, seededNoise, storeFlow } from '../analysis/flows.ts';
-import { readAllArrays } from '../support/arrays.ts';
 import { temporaryFolder } from '../support/folders.ts';
 import { callStep } from '../support/steps.ts';
 

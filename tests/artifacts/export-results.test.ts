@@ -9,8 +9,8 @@ import { writeMatches } from '../../artifacts/kinds/matches.ts';
 import { openModes } from '../../artifacts/kinds/modes.ts';
 import { readPressure, writePressure } from '../../artifacts/kinds/pressure.ts';
 import { readTable } from '../../artifacts/parquet.ts';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { flowOf, seededNoise, storeFlow, wake } from '../analysis/flows.ts';
-import { readAllArrays } from '../support/arrays.ts';
 import { temporaryFolder } from '../support/folders.ts';
 import { callStep, makeArtifact } from '../support/steps.ts';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { writeNpz } from '../../formats/out/npz.ts';
 import { counter, variable } from '../../formats/out/variable.ts';
 import { packageFile } from '../../runtime/package-files.ts';
-import { readAllArrays } from '../support/arrays.ts';
 import { project, until } from '../support/cli.ts';
 
 const script = `cd "$PIPELINE_OUT"; mkdir deep; echo note > deep/note.txt; echo "{\\"size\\": \${#PIPELINE_PARAMS}}" > metrics.json`;

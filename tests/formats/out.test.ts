@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { writeCsv } from '../../formats/out/csv.ts';
 import { writeHdf5 } from '../../formats/out/hdf5.ts';
 import { writeMat, writeMat73 } from '../../formats/out/mat.ts';
@@ -11,7 +12,6 @@ import { numberText } from '../../formats/out/number-text.ts';
 import { replaceFiles } from '../../formats/out/replace-files.ts';
 import { tableOf } from '../../formats/out/table.ts';
 import { coordinate, counter, variable } from '../../formats/out/variable.ts';
-import { readAllArrays } from '../support/arrays.ts';
 import { temporaryFolder } from '../support/folders.ts';
 
 async function csvOf(variables, shape) {

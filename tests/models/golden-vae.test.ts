@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { Adam } from '../../models/network/adam.ts';
 import { Weights } from '../../models/network/weights.ts';
 import { convolutionalNetwork } from '../../models/vae/convolutional-network.ts';
@@ -8,7 +9,6 @@ import { reconstruct, vaeLoss } from '../../models/vae/network.ts';
 import { resizeLoss } from '../../models/vae/resize-loss.ts';
 import { resizeMap } from '../../models/vae/resize-map.ts';
 import { tf } from '../../runtime/tensorflow.ts';
-import { readAllArrays } from '../support/arrays.ts';
 import { needsReferenceData, referenceData } from '../support/folders.ts';
 
 const TOLERANCE = 1e-4;

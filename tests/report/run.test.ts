@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
 import { execa } from 'execa';
 import { decode } from 'fast-png';
-import { readAllArrays } from '../support/arrays.ts';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { project } from '../support/cli.ts';
 import { launchBrowser, MARKUP, onPath, QUICK_SPEC, unzip, withPage } from './support.ts';
 
