@@ -2,7 +2,7 @@ import { valuesOf } from '../analysis/algebra/values-of.ts';
 import { tf } from '../runtime/tensorflow.ts';
 import type { LatentSpace } from './latent-space.ts';
 
-const BATCH_VALUES = 1 << 19;
+const BATCH_VALUES = 1 << 21;
 
 /** Any number of latent vectors and their instants' pressure → (row, map.size). */
 export function decodeRows(space: LatentSpace, latents: Float32Array, cp: Float32Array): Float32Array {

@@ -35,6 +35,8 @@ export type Attributes = Record<
   string | boolean | number | number[] | { type: keyof typeof DTYPE } | { float: number } | { shape: number[] }
 >;
 
+export const FLOAT = { type: 'float32' } as const;
+
 export function nativeAttributes(attributes: Attributes): NativeAttribute[] {
   return Object.entries(attributes).map(([name, value]) => {
     if (typeof value === 'string') return { name, type: ATTRIBUTE.string, value };

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Tensor } from '@tensorflow/tfjs-core';
+import type { DataType, Tensor } from '@tensorflow/tfjs-core';
 import { ATTRIBUTE, type Attributes, type Binding, type DTYPE, nativeAttributes } from './binding.ts';
 import { attributeTexts, type GraphNode, SAVED_MODEL_TAG, savedModelText, tensorText } from './graph-text.ts';
 import { backend, tf } from './tensorflow.ts';
@@ -28,21 +28,22 @@ export class Graph {
     return `${this.addNode(op, attributeTexts(nativeAttributes(attributes)), [...inputs, ...waits])}:0`;
   }
 
-  /** A value that each run is given, of this tensor's type and shape. */
-  placeholder({ dtype, shape }: Pick<Tensor, 'dtype' | 'shape'>): string {
+  /** A value that each run is given. */
+  placeholder(shape: number[], dtype: DataType = 'float32'): string {
     return this.add('Placeholder', { dtype: { type: dtype as keyof typeof DTYPE }, shape: { shape } });
   }
 
   /** Makes recorded code that uses `tensor` use the named value. Any other tensor from outside is a constant. */
-  bind(tensor: Tensor, name: string): void {
+  bind(tensor: Tensor, name: string): string {
     this.nameOfHandle.set(backend.getInputTensorIds([tensor])[0], name);
+    return name;
   }
 
   nameOf(tensor: Tensor): string {
     return this.nameOfId(backend.getInputTensorIds([tensor])[0]);
   }
 
-  /** Runs `work` once and adds its operations. What it does must not depend on the values in its tensors. */
+  /** Runs `work` once, adds its operations and frees its tensors. What it does must not depend on their values. */
   record<Result>(work: () => Result): Result {
     const executeOp: Binding['executeOp'] = (op, attributes, inputs, count) => {
       const outputs = binding.executeOp(op, attributes, inputs, count);
@@ -52,9 +53,11 @@ export class Graph {
       return outputs;
     };
     backend.binding = Object.create(binding, { executeOp: { value: executeOp } });
+    tf.engine().startScope();
     try {
       return work();
     } finally {
+      tf.engine().endScope();
       backend.binding = binding;
     }
   }

@@ -4,9 +4,9 @@ import { tf } from '../../runtime/tensorflow.ts';
 import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
 import { InputError } from '../../schemas/errors.ts';
 import type { Progress } from '../../schemas/run.ts';
-import { Adam, type Decay } from './adam.ts';
+import { type Decay, Optimiser } from './optimiser.ts';
 import { Noise, shuffled } from './random.ts';
-import { decodeState, encodeState, type TrainingState } from './training-state.ts';
+import { type Best, decodeState, encodeState, type TrainingState } from './training-state.ts';
 import type { Weights } from './weights.ts';
 
 const TURN_MS = 25;
@@ -62,10 +62,10 @@ export async function train(training: Training, { signal, progress, checkpoint }
 
   const saved = await checkpoint.load();
   const sample = tf.tidy(() => inputsAt(0, shuffled(examples, seed, 0)));
-  const adam = new Adam(weights, sample, loss, training);
+  const optimiser = new Optimiser(weights, sample, loss, training);
   tf.dispose(sample);
   try {
-    const state: TrainingState = saved ? decodeState(saved, adam) : { step: 0, lossSum: 0, curve: [], best: {} };
+    const state: TrainingState = saved ? decodeState(saved, optimiser) : { step: 0, lossSum: 0, curve: [] };
     const resumedFromEpoch = state.curve.length;
     let lastTurn = performance.now();
     while (state.curve.length < epochs) {
@@ -78,26 +78,27 @@ export async function train(training: Training, { signal, progress, checkpoint }
           lastTurn = performance.now();
         }
         if (checkpoint.due()) {
-          await checkpoint.save(encodeState(state, adam));
+          await checkpoint.save(encodeState(state, optimiser));
           signal.throwIfAborted();
         }
         const rate = learningRateAt(training, (state.step + 0.5) / (epochs * stepsPerEpoch));
-        const value = tf.tidy(() => adam.descend(inputsAt(state.step, order), state.step, rate));
+        const value = tf.tidy(() => optimiser.descend(inputsAt(state.step, order), state.step, rate));
         state.lossSum += checkFinite(value, epoch, training);
         state.step++;
       }
-      adam.pull();
+      optimiser.pull();
       const validation = checkFinite(tf.tidy(training.validate), epoch, training);
-      if (state.curve.every((earlier) => validation < earlier.validation)) state.best = weights.values();
-      state.curve.push({ epoch: epoch + 1, loss: state.lossSum / stepsPerEpoch, validation });
+      const record = { epoch: epoch + 1, loss: state.lossSum / stepsPerEpoch, validation };
+      if (!state.best || validation < state.best.record.validation) state.best = { record, weights: weights.values() };
+      state.curve.push(record);
       state.lossSum = 0;
     }
-    weights.assign(state.best);
-    const best = state.curve.reduce((best, record) => (record.validation < best.validation ? record : best));
+    const best = state.best as Best;
+    weights.assign(best.weights);
     progress({ done: epochs, total: epochs, unit: 'epoch', loss: state.curve.at(-1)?.loss });
-    return { curve: state.curve, best, resumedFromEpoch };
+    return { curve: state.curve, best: best.record, resumedFromEpoch };
   } finally {
-    adam.dispose();
+    optimiser.dispose();
   }
 }
 

@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import type { EpochRecord } from '../../schemas/artifacts/latent.ts';
-import type { Adam } from './adam.ts';
+import type { Optimiser } from './optimiser.ts';
 import type { WeightValues } from './weights.ts';
 
 /** With the optimiser's own state, all that is needed to go on from the middle of an epoch. */
@@ -9,15 +9,20 @@ export interface TrainingState {
   /** Over the steps that the current epoch has taken. */
   lossSum: number;
   curve: EpochRecord[];
-  best: WeightValues;
+  best?: Best;
 }
 
-export function encodeState(state: TrainingState, adam: Adam): Uint8Array {
-  return serialize({ state, optimiser: adam.state() });
+export interface Best {
+  record: EpochRecord;
+  weights: WeightValues;
 }
 
-export function decodeState(bytes: Uint8Array, adam: Adam): TrainingState {
-  const { state, optimiser } = deserialize(bytes) as { state: TrainingState; optimiser: WeightValues };
-  adam.restore(optimiser);
+export function encodeState(state: TrainingState, optimiser: Optimiser): Uint8Array {
+  return serialize({ state, held: optimiser.state() });
+}
+
+export function decodeState(bytes: Uint8Array, optimiser: Optimiser): TrainingState {
+  const { state, held } = deserialize(bytes) as { state: TrainingState; held: WeightValues };
+  optimiser.restore(held);
   return state;
 }

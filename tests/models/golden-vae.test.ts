@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readAllArrays } from '../../formats/arrays/read-all.ts';
-import { Adam } from '../../models/network/adam.ts';
+import { Optimiser } from '../../models/network/optimiser.ts';
 import { Weights } from '../../models/network/weights.ts';
 import { convolutionalNetwork } from '../../models/vae/convolutional-network.ts';
 import { outputResize } from '../../models/vae/convolutional-shape.ts';
@@ -46,9 +46,14 @@ test("the released network gives PyTorch's outputs, loss and every gradient", ne
   const fieldLoss = resizeLoss(...outputResize(meta));
   const batch = [fields, golden.cp, fieldLoss.terms({ values: fields, valid: tf.ones([3, HEIGHT, WIDTH]) })];
   const loss = vaeLoss(network, fieldLoss.meanSquare, golden.beta.arraySync());
-  const adam = new Adam(weights, batch, (inputs) => loss(inputs, { normal: () => golden.noise }, tf.scalar(1)), {});
-  assertClose([adam.descend(batch, 0, 1e-4)], golden.loss.dataSync(), 'loss');
-  const state = adam.state();
+  const optimiser = new Optimiser(
+    weights,
+    batch,
+    (inputs) => loss(inputs, { normal: () => golden.noise }, tf.scalar(1)),
+    {},
+  );
+  assertClose([optimiser.descend(batch, 0, 1e-4)], golden.loss.dataSync(), 'loss');
+  const state = optimiser.state();
   const gradients = inOurLayout(golden, 'gradient/');
   assert.deepEqual(Object.keys(gradients).sort(), [...weights.variables.keys()].sort());
   for (const [name, gradient] of Object.entries(gradients)) {

@@ -68,7 +68,7 @@ test('the best epoch is kept and not the last', async () => {
   assert.notDeepEqual(seen[1], seen[3]);
 });
 
-for (const stopAt of [0, 6, 12, 23]) {
+for (const { stopAt, ...settings } of [{ stopAt: 0 }, { stopAt: 6 }, { stopAt: 12 }, { stopAt: 23, muonDecay: 0.1 }]) {
   test(`training that is stopped before step ${stopAt} resumes to the same bytes`, async () => {
     const stop = new AbortController();
     let [steps, saved] = [0, undefined];
@@ -82,9 +82,9 @@ for (const stopAt of [0, 6, 12, 23]) {
         return stop.signal.aborted;
       },
     };
-    await assert.rejects(trained({}, { ...unwatched, signal: stop.signal, checkpoint }), { name: 'AbortError' });
-    const resumed = await trained({}, { ...unwatched, checkpoint: { ...checkpoint, due: () => false } });
-    assert.deepEqual(resumed, { ...(await trained({})), resumedFromEpoch: Math.floor(stopAt / 4) });
+    await assert.rejects(trained(settings, { ...unwatched, signal: stop.signal, checkpoint }), { name: 'AbortError' });
+    const resumed = await trained(settings, { ...unwatched, checkpoint: { ...checkpoint, due: () => false } });
+    assert.deepEqual(resumed, { ...(await trained(settings)), resumedFromEpoch: Math.floor(stopAt / 4) });
   });
 }
 
