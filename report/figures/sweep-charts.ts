@@ -11,15 +11,22 @@ const BOUNDS = {
 };
 
 /** A line for each label, with the first of its rows stressed. */
-export function dotChart(levels: RankedVariant[][], labels: string[], metric: string): Drawing {
+export function dotChart(levels: RankedVariant[][], labels: string[], heading: string, metric: string): Drawing {
   const marginLeft = Math.max(MARGINS.marginLeft, 12 + (max(labels, (label) => textWidth(shortened(label))) ?? 0));
   const { best, others } = placed(levels, [...labels.keys()]);
   return drawChart({
     width: marginLeft + Math.max(300, 500 - marginLeft),
-    height: 64 + 24 * labels.length,
+    height: 78 + 24 * labels.length,
+    marginTop: 24,
     marginLeft,
     x: { label: metric, inset: 14, grid: true },
-    y: { label: null, type: 'point', padding: 0.7, tickFormat: (place: number) => shortened(labels[place]) },
+    y: {
+      label: shortened(heading),
+      labelAnchor: 'top',
+      type: 'point',
+      padding: 0.7,
+      tickFormat: (place: number) => shortened(labels[place]),
+    },
     marks: [
       dot(others, { y: 'at', x: 'mean', fill: MUTED, r: 2.5 }),
       ruleY(best, { y: 'at', x1: BOUNDS.low, x2: BOUNDS.high, stroke: SERIES[0], strokeWidth: 1.5 }),

@@ -2,6 +2,7 @@ import { group, groups } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import type { RankedVariant, Run } from '../../schemas/run.ts';
 import { showValue } from '../../schemas/variant-name.ts';
+import { sweptSettings } from '../swept-settings.ts';
 import type { Figure } from './figure.ts';
 import { overlaidLosses } from './losses.ts';
 import { dotChart, trendChart } from './sweep-charts.ts';
@@ -11,11 +12,11 @@ const MOST_ROWS = 20;
 export async function sweepFigures(run: Run, open: (id: string) => Artifact): Promise<Figure[]> {
   const { ranking = [], plan } = run;
   const metric = plan.rank ?? '';
-  const addresses = [...new Set(ranking.flatMap(({ settings }) => Object.keys(settings)))];
+
   const losses = [...trainingsByStep(run, open)].map(([step, trainings]) => overlaidLosses(step, trainings));
   return [
     ...(ranking.length > 0 ? [ranked(ranking, metric)] : []),
-    ...addresses.flatMap((address) => against(settingValues(run, address), address, metric)),
+    ...[...sweptSettings(run)].flatMap(([address, values]) => against(ranking, values, address, metric)),
     ...(await Promise.all(losses)).flat(),
   ];
 }
@@ -33,29 +34,18 @@ function ranked(ranking: RankedVariant[], metric: string): Figure {
       dotChart(
         rows.map((row) => [row]),
         rows.map(({ variant }) => variant),
+        'Variant',
         metric,
       ),
   };
 }
 
-/** A variant that leaves a setting alone has the value of the spec or the default. */
-function settingValues({ plan, ranking = [] }: Run, address: string): [RankedVariant, unknown][] {
-  const [step, ...path] = address.split('.');
-  const stepsOf = new Map(plan.variants.map(({ name, steps }) => [name, steps]));
-  return ranking.map((row) => {
-    const planned = plan.steps[stepsOf.get(row.members[0])?.[step] ?? -1];
-    const inherited =
-      path[0] === 'inputs' ? plan.steps[planned?.inputs[path[1]]]?.name : planned?.settings[path.join('.')];
-    return [row, row.settings[address] ?? inherited ?? 'unset'];
-  });
-}
-
-function against(values: [RankedVariant, unknown][], address: string, metric: string): Figure[] {
+function against(ranking: RankedVariant[], values: unknown[], address: string, metric: string): Figure[] {
   // The ranking is best first, so each level's first row is its best.
-  const levels = groups(values, ([, value]) => showValue(value)).map(([label, members]) => ({
+  const levels = groups(ranking.keys(), (place) => showValue(values[place])).map(([label, places]) => ({
     label,
-    value: members[0][1],
-    rows: members.map(([row]) => row),
+    value: values[places[0]],
+    rows: places.map((place) => ranking[place]),
   }));
   if (levels.length < 2) return [];
   const numeric = levels.every(({ value }) => typeof value === 'number');
@@ -79,6 +69,7 @@ function against(values: [RankedVariant, unknown][], address: string, metric: st
           : dotChart(
               rows,
               shown.map(({ label }) => label),
+              address,
               metric,
             );
       },

@@ -56,7 +56,7 @@ export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Pro
 <div class="quantities">${reels.map(({ quantity }) => html`<button>${quantity.title}</button>`)}</div></div>
 ${views.map(({ stages }, index) => html`<div class="view" ${index > 0 && 'hidden'}>${stages}</div>`)}
 <output class="readout"></output>
-${trace && html`<div class="trace scroll">${toSvg(trace.drawing, 'History')}</div>`}
+${trace && html`<div class="trace">${toSvg(trace.drawing, 'History')}</div>`}
 <p class="note"><b>${result.name}</b>: ${frames.length} of ${total} frames${thinned}.
 ${flow.uncertainty && 'An uncertainty is half the width of the 90 % band.'} ${reels[0].films.some(({ frames: pictures }) => pictures.some((pixels) => pixels.includes(Number.NaN))) && MASK_NOTE}</p>
 ${jsonScript(data)}</div>`;

@@ -23,7 +23,7 @@ export async function drawTrace(
   const samples = times.map((time) => bisectCenter(t, time));
   const [start, end] = [times[0], times[times.length - 1]];
   const drawing = drawChart({
-    width: 1020,
+    width: 860,
     height: 150,
     x: { label: timeLabel(artifact.meta.timed), domain: [start, end] },
     y: { label: name, inset: 6 },

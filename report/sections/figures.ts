@@ -13,8 +13,6 @@ const FIGURE_BYTES = 5e6;
 const PLAYER_BYTES = 5.5e6;
 const MOST_PIXELS_A_SIDE = 200;
 
-const WIDE = 560;
-
 export async function figureSections(run: Run, open: (id: string) => Artifact): Promise<Markup> {
   const flows = playedFlows(run, open);
   const players: Markup[] = [];
@@ -48,8 +46,7 @@ function section(title: string, content: Markup): Markup {
 async function drawFigure(figure: Listed): Promise<Markup> {
   const { step, title, caption } = figure;
   const drawing = await figure.draw(MOST_PIXELS_A_SIDE);
-  return html`<figure data-figure="${fileNameOf(figure)}" class="${drawing.width > WIDE && 'wide'}"
- style="--width: ${Math.ceil(drawing.width)}px"><div class="scroll">${toSvg(drawing, title)}</div>
+  return html`<figure data-figure="${fileNameOf(figure)}">${toSvg(drawing, title)}
 <figcaption><b>${step && `${step} · `}${title}.</b> ${caption} ${drawing.masked && MASK_NOTE}
 <code title="pipeline export RUN FILE.svg --figure ${fileNameOf(figure)}">${fileNameOf(figure)}</code></figcaption></figure>`;
 }

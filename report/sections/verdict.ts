@@ -1,43 +1,41 @@
-import type { Run, StepState } from '../../schemas/run.ts';
-import { featuredVariant } from '../featured.ts';
+import { type Run, stepLabel } from '../../schemas/run.ts';
+import { featuredSteps, featuredVariant } from '../featured.ts';
 import { type Headline, headlineResults } from '../headlines.ts';
 import { html, type Markup } from '../html.ts';
 
-const MOST_NOTICES = 30;
+const MOST_UNFOLDED = 8;
+const ERROR_NOTE = html`<p class="note">An error is the squared misfit over the variance of the true flow, from pressure
+alone: 0 is perfect, and the mean field scores 1.</p>`;
 
 export function verdictSection(run: Run): Markup | undefined {
   const results = headlineResults(run);
-  const failures = notices(run, 'failure', ({ status, message }) => (status === 'failed' ? [message ?? 'failed'] : []));
-  const warnings = notices(run, 'warning', (state) => state.warnings);
-  if (results.length + failures.length + warnings.length === 0) return undefined;
+  const featured = new Set(featuredSteps(run));
+  const notice = (kind: string, index: number, message?: string): Markup =>
+    html`<p class="notice ${kind}"><b>${stepLabel(run.plan, index)} (${kind})</b> ${message}</p>`;
+  const failures = run.states.flatMap(({ status, message }, index) =>
+    status === 'failed' ? notice('failure', index, message) : [],
+  );
+  const [own, others] = [true, false].map((wanted) =>
+    run.states.flatMap(({ warnings }, index) =>
+      featured.has(index) === wanted ? warnings.map((message) => notice('warning', index, message)) : [],
+    ),
+  );
+  if (results.length + failures.length + own.length + others.length === 0) return undefined;
   const variant = results.length > 0 && featuredVariant(run);
   return html`<section id="verdict"><h2>Verdict</h2>
-${failures}
-${variant && html`<p>For the ${run.ranking?.length ? 'best' : 'first'} variant, <b>${variant.name}</b>.</p>`}
+${failures.slice(0, MOST_UNFOLDED)}${folded('More failures', failures.slice(MOST_UNFOLDED))}
+${variant && html`<p>The results and figures of single steps are those of the ${run.ranking?.length ? 'best' : 'first'} variant, <b>${variant.name}</b>.</p>`}
 <div class="cards">${results.map(card)}</div>
-${warnings}
 ${results.some(({ label }) => label.includes('error')) && ERROR_NOTE}
-</section>`;
+${own.slice(0, MOST_UNFOLDED)}${folded('More warnings', own.slice(MOST_UNFOLDED))}
+${folded('Warnings of other variants', others)}</section>`;
 }
-
-const ERROR_NOTE = html`<p class="note">An error is the squared misfit over the variance of the true flow, from pressure
-alone: 0 is perfect, and the mean field scores 1.</p>`;
 
 function card({ step, label, value, beside }: Headline): Markup {
   return html`<div class="card"><p class="note">${step}</p><p class="label">${label}</p>
 <p class="value">${value}</p><ul>${beside.map((phrase) => html`<li>${phrase}</li>`)}</ul></div>`;
 }
 
-/** A sweep repeats one message in many variants, so equal ones are shown once. */
-function notices({ plan, states }: Run, kind: string, messagesOf: (state: StepState) => string[]): Markup[] {
-  const distinct = new Map<string, Markup>();
-  for (const [index, state] of states.entries()) {
-    const { name } = plan.steps[index];
-    for (const message of messagesOf(state)) {
-      distinct.set(`${name}\n${message}`, html`<p class="notice ${kind}"><b>${name} (${kind})</b> ${message}</p>`);
-    }
-  }
-  const shown = [...distinct.values()].slice(0, MOST_NOTICES);
-  const rest = distinct.size - shown.length;
-  return rest > 0 ? [...shown, html`<p class="notice ${kind}">${rest} more are listed with their steps.</p>`] : shown;
+function folded(summary: string, notices: Markup[]): Markup | false {
+  return notices.length > 0 && html`<details><summary>${summary} (${notices.length})</summary>${notices}</details>`;
 }
