@@ -2,7 +2,7 @@ import type { MeasuredRun, StepSpec, Steps } from './pipeline.ts';
 import type { Bench, Timing } from './row.ts';
 import { FAST_HZ, PIV_HZ, writeFlow, writePressure } from './synthetic.ts';
 
-const HELD_OUT = { validation: 0.05, test: 0.1 };
+export const HELD_OUT = { validation: 0.05, test: 0.1 };
 
 /** Synthetic snapshots with a row of pressure each, paired in the step `data`. */
 export async function datasetSteps(bench: Bench, frames: number): Promise<Steps> {
@@ -12,11 +12,6 @@ export async function datasetSteps(bench: Bench, frames: number): Promise<Steps>
     pressure: { uses: 'ingest-pressure', with: { file, rateHz: PIV_HZ, unit: 'cp' } },
     data: { uses: 'normalize', inputs: { flow: 'piv', pressure: 'pressure' }, with: HELD_OUT },
   };
-}
-
-/** Exact for a multiple of 20 frames. */
-export function stepsPerEpoch(frames: number, batchSize: number): number {
-  return Math.ceil(Math.round(frames * (1 - HELD_OUT.validation - HELD_OUT.test)) / batchSize);
 }
 
 export function releasedVae(epochs: number): StepSpec {
