@@ -24,8 +24,9 @@ export function gridCoordinates({ x, y, lengthUnit }: Grid): Variable[] {
   return [coordinate('x', Float64Array.from(x), lengthUnit), coordinate('y', Float64Array.from(y), lengthUnit)];
 }
 
-export function timeCoordinate(t: Float64Array, timed: boolean): Variable {
-  return coordinate('t', t, timed ? 's' : undefined);
+/** `t`, and for a record without a clock the word that keeps its frame numbers from being read back as seconds. */
+export function timeCoordinates(t: Float64Array, timed: boolean): Variable[] {
+  return timed ? [coordinate('t', t, 's')] : [coordinate('t', t), variable('timeUnit', {}, ['frame'])];
 }
 
 export function field(name: string, { x, y }: Grid, values: Float32Array, unit?: string): Variable {

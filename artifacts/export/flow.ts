@@ -6,7 +6,7 @@ import type { Flow, Frames } from '../../schemas/flow.ts';
 import type { Artifact } from '../artifact.ts';
 import { openFlow } from '../kinds/flow.ts';
 import { meanContents, phaseContents } from './averages.ts';
-import { type Contents, gridCoordinates, timeCoordinate } from './contents.ts';
+import { type Contents, gridCoordinates, timeCoordinates } from './contents.ts';
 import { chosenFrames, type ExportOptions } from './options.ts';
 
 export async function flowContents(artifact: Artifact<'flow'>, options: ExportOptions): Promise<Contents> {
@@ -30,7 +30,7 @@ export async function flowContents(artifact: Artifact<'flow'>, options: ExportOp
   });
   const velocity = keepingLast(flow.read);
   const variables = [
-    timeCoordinate(t, artifact.meta.timed),
+    ...timeCoordinates(t, artifact.meta.timed),
     ...gridCoordinates(grid),
     frames('u', grid.velocityUnit, velocity, ({ u }) => u),
     frames('v', grid.velocityUnit, velocity, ({ v }) => v),

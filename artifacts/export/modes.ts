@@ -4,7 +4,7 @@ import type { Grid } from '../../schemas/artifacts/flow.ts';
 import type { Frames } from '../../schemas/flow.ts';
 import type { Artifact } from '../artifact.ts';
 import { energyTable, openModes, type PodModes, type SpodModes, spectrumTable } from '../kinds/modes.ts';
-import { type Contents, columnsOf, fieldStack, gridCoordinates, squared, timeCoordinate } from './contents.ts';
+import { type Contents, columnsOf, fieldStack, gridCoordinates, squared, timeCoordinates } from './contents.ts';
 import type { ExportOptions } from './options.ts';
 
 export async function modesContents(artifact: Artifact<'modes'>, options: ExportOptions): Promise<Contents> {
@@ -23,7 +23,7 @@ function podContents(pod: PodModes, options: ExportOptions): Contents {
   return {
     variables: [
       ...columnsOf('rank', energy),
-      timeCoordinate(t, pod.timed),
+      ...timeCoordinates(t, pod.timed),
       counter('mode', modes),
       variable('coefficients', { t: t.length, mode: modes }, pod.coefficients, grid.velocityUnit),
       ...gridCoordinates(grid),

@@ -2,7 +2,7 @@ import { forceCoefficients } from '../../analysis/forces.ts';
 import { coordinate, variable } from '../../formats/out/variable.ts';
 import type { Artifact } from '../artifact.ts';
 import { readPressure } from '../kinds/pressure.ts';
-import { type Contents, columnsOf, timeCoordinate } from './contents.ts';
+import { type Contents, columnsOf, timeCoordinates } from './contents.ts';
 import { chosenFrames, type ExportOptions } from './options.ts';
 
 export async function pressureContents(artifact: Artifact<'pressure'>, options: ExportOptions): Promise<Contents> {
@@ -15,7 +15,7 @@ export async function pressureContents(artifact: Artifact<'pressure'>, options: 
   }
   const t = Float64Array.from(samples, (sample) => record.t[sample]);
   const variables = [
-    timeCoordinate(t, record.rateHz !== undefined),
+    ...timeCoordinates(t, record.rateHz !== undefined),
     coordinate('tap', channels),
     variable('cp', { t: t.length, tap: channels.length }, cp),
   ];

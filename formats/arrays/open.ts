@@ -9,6 +9,17 @@ type Opener = (path: string, scratch: string) => Promise<Container>;
 
 /** Tells the formats that hold arrays by a file's first bytes. */
 export function containerOpener(head: string): Opener | undefined {
+  const open = formatOpener(head);
+  return open && (async (path, scratch) => withoutFrameNumbers(await open(path, scratch)));
+}
+
+/** The export of a record without a clock has a `t` that only counts its frames. */
+function withoutFrameNumbers(container: Container): Container {
+  if (container.texts.get('timeUnit') === 'frame') container.arrays.delete('t');
+  return container;
+}
+
+function formatOpener(head: string): Opener | undefined {
   if (head.startsWith('\x93NUMPY')) return openNpy;
   if (head.startsWith('PK\x03\x04')) return openNpz;
   // HDF5 may follow a block of the user's own, which is where MATLAB 7.3 puts its header.

@@ -15,6 +15,7 @@ async function* linesOf(variables: readonly Variable[], { axes, shape }: Variabl
   const { columns, batches } = await tableOf(variables, { axes });
   const indexOf = (name: string) => columns.findIndex((column) => column.name === name);
   const zoneAxes = axes.slice(0, -2);
+  const isTimed = columns[indexOf('t')]?.unit === 's';
   const others = [...columns.keys()].filter((index) => !axes.includes(columns[index].name));
   const written = [indexOf('x'), indexOf('y'), ...others];
   // ParaView knows "x[m]" for a coordinate, but not "x [m]".
@@ -23,7 +24,7 @@ async function* linesOf(variables: readonly Variable[], { axes, shape }: Variabl
 
   const zoneHeader = (row: number[]): string => {
     const title = zoneAxes.map((axis) => `${axis} ${row[indexOf(axis)]}`).join(' ') || 'field';
-    const time = zoneAxes[0] === 't' ? `, STRANDID=1, SOLUTIONTIME=${row[indexOf('t')]}` : '';
+    const time = isTimed ? `, STRANDID=1, SOLUTIONTIME=${row[indexOf('t')]}` : '';
     return `ZONE T="${title}", I=${shape.at(-1)}, J=${shape.at(-2)}, DATAPACKING=POINT${time}\n`;
   };
   const points = product(shape.slice(-2));

@@ -67,12 +67,14 @@ test('a flow in Parquet has a row per vector', () =>
     { seed: 5, numRuns: 10 },
   ));
 
-test('pixels stay pixels', async () => {
+test('pixels stay pixels, and frame numbers do not become seconds', async () => {
   const flow = flowOf({ frames: 2 }, (x) => [x, 1]);
   flow.grid = { ...flow.grid, lengthUnit: 'px', velocityUnit: 'px' };
-  for (const name of ['flow.npz', 'flow.h5', 'flow.mat']) {
-    const { artifact } = await callStep('ingest-piv', { files: await exported(flow, name) });
-    assert.deepEqual(artifact.meta.grid, flow.grid, name);
+  for (const name of ['flow.npz', 'flow.h5', 'flow.mat', 'flow.dat']) {
+    const files = join(temporaryFolder(), name);
+    await exportArtifact(await storeFlow(flow, { timed: false }), files);
+    const { meta } = (await callStep('ingest-piv', { files })).artifact;
+    assert.deepEqual([meta.grid, meta.timed], [flow.grid, false], name);
   }
 });
 
