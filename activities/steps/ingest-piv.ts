@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { writeFrames, writeTimes } from '../../artifacts/kinds/flow.ts';
 import { chooseTimes, evenTimes } from '../../formats/clock.ts';
 import { readSeries } from '../../formats/piv/series.ts';
@@ -16,6 +17,8 @@ const ingest: Activity<typeof ingestPiv> = async (context) => {
   async function* snapshots(): AsyncGenerator<Snapshot> {
     let done = 0;
     for await (const snapshot of readSnapshots(sources, options)) {
+      // Most readers never wait for anything, so a request to stop would not get through.
+      await setImmediate();
       signal.throwIfAborted();
       if (++done <= sources.length) context.progress({ done, total: sources.length, unit: 'file' });
       yield snapshot;

@@ -10,7 +10,10 @@ export interface StoredArray {
   /** True when the first axis varies fastest in the file, as in MATLAB and Fortran. */
   columnMajor: boolean;
   unit?: string;
-  /** The values in the file's order, `count` at a time. `count` is a whole number of steps along the slowest axis. */
+  /**
+   * The values in the file's order, `count` at a time. `count` is a whole number of steps along the slowest axis.
+   * A chunk may be overwritten by the next.
+   */
   chunks(count: number): AsyncIterable<Values>;
 }
 

@@ -12,7 +12,7 @@ type H5 = Awaited<ReturnType<typeof loadH5wasm>>;
 
 /** HDF5's classes of type. Booleans are stored as an enumeration. */
 const [INTEGER, FLOAT, STRING, REFERENCE, ENUMERATION] = [0, 1, 3, 7, 8];
-const BLOCK_VALUES = { least: 1 << 18, most: 1 << 23 };
+const BLOCK_VALUES = { least: 1 << 18, most: 1 << 22 };
 /** Where MATLAB keeps the contents of cells and struct arrays. */
 const MATLAB_CELLS = '#refs#';
 
@@ -84,20 +84,20 @@ async function* chunksOf(
   const [length = 1, ...others] = shape ?? [];
   checkExpansion(statSync(path).size, length * sizeOf(others) * dataset.metadata.size);
   const wanted = Math.min(BLOCK_VALUES.most, Math.max(BLOCK_VALUES.least, (chunks?.[0] ?? 1) * sizeOf(others)));
-  const steps = (Math.ceil(wanted / count) * count) / sizeOf(others);
+  const steps = Math.min(length, (Math.ceil(wanted / count) * count) / sizeOf(others));
+  checkSize(steps * sizeOf(others));
+  const bytes = Buffer.allocUnsafeSlow(steps * sizeOf(others) * dataset.metadata.size);
   for (let start = 0; start < length; start += steps) {
-    const block = decodeElements(readSteps(h5, dataset, start, Math.min(steps, length - start)), {
-      type,
-      bigEndian: false,
-    });
+    const taken = Math.min(steps, length - start);
+    readSteps(h5, dataset, start, taken, bytes);
+    const block = decodeElements(bytes, { type, bigEndian: false }).subarray(0, taken * sizeOf(others));
     for (let done = 0; done < block.length; done += count) yield block.subarray(done, done + count);
   }
 }
 
 /** The library's own `slice` has no half precision, so this takes the bytes, which it has made little-endian. */
-function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: number): Buffer {
+function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: number, into: Buffer): void {
   const lengths = (dataset.shape ?? []).map((length, axis) => (axis === 0 ? steps : length));
-  checkSize(sizeOf(lengths));
   const bytes = sizeOf(lengths) * dataset.metadata.size;
   const pointer = Module._malloc(bytes) >>> 0;
   if (pointer === 0) throw new Error(`HDF5 has no room for ${bytes} bytes`);
@@ -115,7 +115,7 @@ function readSteps({ Module }: H5, dataset: Dataset, start: number, steps: numbe
         BigInt(pointer),
       ),
     );
-    return Buffer.from(Module.HEAPU8.slice(pointer, pointer + bytes).buffer);
+    into.set(Module.HEAPU8.subarray(pointer, pointer + bytes));
   } finally {
     Module._free(pointer);
   }
