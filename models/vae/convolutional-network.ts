@@ -14,7 +14,7 @@ export function convolutionalNetwork(weights: Weights, meta: ConvolutionalMeta):
   const embeddingWidth = conditionWidths[conditionWidths.length - 1];
   const core = [...coreShape(meta), encoderWidths[encoderWidths.length - 1]];
   const flat = tf.util.sizeFromShape(core);
-  const embed = pressureEmbedding(weights, meta.channels, conditionWidths);
+  const embed = pressureEmbedding(weights, meta);
   const first = conditionedConvolution(weights, 'down.0', embeddingWidth, encoderWidths[0]);
   const down = encoderWidths
     .slice(1)

@@ -12,12 +12,13 @@ const STARTING_LOG_VARIANCE = -7;
  * corrections to that. Distances in z therefore stay close to distances between fields, so a regressor's
  * error in z is the error that matters.
  */
-export function modalNetwork(weights: Weights, { size, channels, layout }: LatentMeta<ModalLayout>): VaeNetwork {
+export function modalNetwork(weights: Weights, meta: LatentMeta<ModalLayout>): VaeNetwork {
+  const { size, layout } = meta;
   const { modes, conditionWidths, hiddenWidth } = layout;
   // The coefficients have a mean square of 1, and this gives z the prior's variance on average.
   const amplitude = Math.sqrt(modes / size);
   const embeddingWidth = conditionWidths[conditionWidths.length - 1];
-  const embed = pressureEmbedding(weights, channels, conditionWidths);
+  const embed = pressureEmbedding(weights, meta);
   const features = dense(weights, 'down', modes + embeddingWidth, hiddenWidth);
   const mean = dense(weights, 'mean', hiddenWidth, size, 0);
   const logVariance = dense(weights, 'log_variance', hiddenWidth, size, 0);

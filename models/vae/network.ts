@@ -1,5 +1,7 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { LatentMeta } from '../../schemas/artifacts/latent.ts';
+import type { Dataset } from '../../schemas/dataset.ts';
+import { sensorScaling } from '../estimator/scaling.ts';
 import { dense } from '../network/layers.ts';
 import type { Trained, Training } from '../network/train.ts';
 import type { Weights, WeightValues } from '../network/weights.ts';
@@ -17,11 +19,24 @@ export interface TrainedVae extends Trained {
   weights: WeightValues;
 }
 
-export function pressureEmbedding(weights: Weights, channels: number, widths: number[]): (cp: Tensor) => Tensor {
+export function pressureEmbedding(
+  weights: Weights,
+  { channels, pressureScaling, layout }: LatentMeta<{ conditionWidths: number[] }>,
+): (cp: Tensor) => Tensor {
+  const widths = layout.conditionWidths;
   const layers = widths.map((width, index) =>
     dense(weights, `condition.${index}`, widths[index - 1] ?? channels, width),
   );
-  return (cp) => layers.reduce((hidden, layer) => layer(hidden).relu(), cp);
+  return (cp) => {
+    const scaled = pressureScaling ? cp.sub(pressureScaling.centre).div(pressureScaling.spread) : cp;
+    return layers.reduce((hidden, layer) => layer(hidden).relu(), scaled);
+  };
+}
+
+/** Fitted on the training examples' (row, channel) pressure, so that a sensor's unit and offset do not matter. */
+export function fitPressureScaling(cp: Float32Array, { channels, record }: Dataset): LatentMeta['pressureScaling'] {
+  const { centre, spread } = sensorScaling(cp, channels, record.unit);
+  return { centre: [...centre], spread: [...spread] };
 }
 
 /** The loss on a batch of input, pressure and target. KL is summed over z and averaged over rows. */

@@ -10,7 +10,7 @@ import { Weights } from '../network/weights.ts';
 import { convolutionalNetwork } from './convolutional-network.ts';
 import { type ConvolutionalMeta, convolutionalLayout, outputResize } from './convolutional-shape.ts';
 import { scaleFields } from './convolutional-space.ts';
-import { reconstruct, type TrainedVae, vaeLoss } from './network.ts';
+import { fitPressureScaling, reconstruct, type TrainedVae, vaeLoss } from './network.ts';
 import { resizeLoss } from './resize-loss.ts';
 
 const VALIDATION_POINTS = 1 << 19;
@@ -51,6 +51,9 @@ export async function trainConvolutional(
         });
       }
     }
+    // The published network takes Cp as it is.
+    if (!settings.preset || data.record.unit !== 'cp')
+      meta.pressureScaling = fitPressureScaling(cp.subarray(0, examples * channels), data);
     const network = convolutionalNetwork(weights, meta);
     const validate = (): number => {
       const size = Math.ceil(VALIDATION_POINTS / (grid.x.length * grid.y.length));

@@ -8,7 +8,7 @@ import type { LatentSpace } from '../latent-space.ts';
 import { type Supervisor, takeRows, train } from '../network/train.ts';
 import { Weights } from '../network/weights.ts';
 import { modalNetwork } from './modal-network.ts';
-import { reconstruct, type TrainedVae, vaeLoss } from './network.ts';
+import { fitPressureScaling, reconstruct, type TrainedVae, vaeLoss } from './network.ts';
 
 /** The loss is the share of the coefficients' variance that is lost, which is in physical units as the score is. */
 export async function trainModal(
@@ -23,7 +23,7 @@ export async function trainModal(
   const size = Math.min(settings.latentDim, pod.size);
   const { conditionWidths, hiddenWidth } = settings;
   const layout = { form: 'modal', modes: pod.size, conditionWidths, hiddenWidth } as const;
-  const meta = { grid, channels, size, layout };
+  const meta = { grid, channels, size, layout, pressureScaling: fitPressureScaling(training.cp, data) };
   const lostShare = (c: Tensor, target: Tensor): Tensor => c.sub(target).square().mean();
   const weights = new Weights(settings.seed);
   try {

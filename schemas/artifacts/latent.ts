@@ -38,6 +38,8 @@ export interface LatentMeta<Layout = ConvolutionalLayout | ModalLayout | PodLayo
   size: number;
   /** Of the pressure. */
   channels: number;
+  /** By channel. A VAE sees (value − centre) / spread, or the plain value where this is absent. */
+  pressureScaling?: { centre: number[]; spread: number[] };
   layout: Layout;
   seen?: Seen;
 }

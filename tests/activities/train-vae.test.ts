@@ -18,7 +18,7 @@ const [FRAMES, HEIGHT, WIDTH, TAPS] = [80, 21, 26, 3];
 const SMALL = { encoderWidths: [8, 8], decoderWidths: [8], hiddenWidth: 32, latentDim: 4, learningRate: 5e-3 };
 const resolved = (given) => trainVae.resolve(trainVae.settings.parse(given));
 
-/** A travelling wave about a mean of 10 m/s, with a masked block and scattered invalid vectors. */
+/** A travelling wave about a mean of 10 m/s, with a masked block and scattered invalid vectors, and sensors that read about 10⁵. */
 const data = await (async () => {
   const phase = (frame) => 2.4 * frame;
   const field = (offset, lag) =>
@@ -40,12 +40,13 @@ const data = await (async () => {
     axis('x', WIDTH),
     axis('y', HEIGHT),
   ]);
-  const cp = Float32Array.from({ length: FRAMES * TAPS }, (_, at) =>
-    Math.sin(phase(Math.floor(at / TAPS)) + (at % TAPS)),
+  const cp = Float32Array.from(
+    { length: FRAMES * TAPS },
+    (_, at) => 1e5 + 300 * Math.sin(phase(Math.floor(at / TAPS)) + (at % TAPS)),
   );
   await writeNpz(file, [variable('cp', { t: FRAMES, tap: TAPS }, cp)]);
   const { artifact: flow } = await callStep('ingest-piv', { files, rateHz: 15 });
-  const { artifact: pressure } = await callStep('ingest-pressure', { file, rateHz: 15, unit: 'cp' });
+  const { artifact: pressure } = await callStep('ingest-pressure', { file, rateHz: 15, unit: 'none' });
   return (await callStep('normalize', {}, { flow, pressure })).artifact;
 })();
 
