@@ -1,16 +1,12 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { defineStep } from '../step.ts';
+import { preset, seed } from '../training-settings.ts';
 
 const samples = z.int().min(0).max(100_000);
 
 const settings = z.strictObject({
-  preset: z
-    .enum(['paper', 'released'])
-    .optional()
-    .describe(
-      "The paper's text, or its authors' code. Any other setting overrides it. Without one, the tuned defaults.",
-    ),
+  preset,
   model: z
     .enum(['linear', 'kernel', 'mlp', 'residual', 'recurrent'])
     .optional()
@@ -42,7 +38,7 @@ const settings = z.strictObject({
     .describe(
       'Networks: the weight α of the field error through the frozen decoder in the last epoch. It rises from 0.',
     ),
-  seed: z.int32().min(0).default(0).describe('Fixes the starting weights, the order of the frames and the noise.'),
+  seed,
 });
 
 export type P2zSettings = z.output<typeof settings>;

@@ -1,24 +1,20 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { defineStep } from '../step.ts';
+import { preset, seed } from '../training-settings.ts';
 
 const width = z.int().min(1).max(8192);
 const widths = z.array(width, { error: 'expected a list of widths, such as [32, 64]' }).max(12);
 
 const settings = z.strictObject({
-  preset: z
-    .enum(['paper', 'released'])
-    .optional()
-    .describe(
-      "The paper's text, or its authors' code. Any other setting overrides it. Without one, the tuned defaults.",
-    ),
+  preset,
   latentDim: width.default(128).describe('The length of the latent vector.'),
   epochs: z.int().min(1).optional().describe('Passes over the training frames. The best one on validation is kept.'),
   batchSize: z.int().min(1).optional().describe('Snapshots per training step.'),
   learningRate: z.number().positive().optional().describe("Adam's step size."),
   schedule: z.enum(['constant', 'cosine']).optional().describe('How the learning rate changes over the epochs.'),
   betaEnd: z.number().min(0).optional().describe('The weight β of the KL term in the last epoch. It rises from 0.'),
-  seed: z.int32().min(0).default(0).describe('Fixes the starting weights, the order of the frames and the noise.'),
+  seed,
   conditionWidths: widths.min(1).default([64, 128]).describe('The layers that embed the pressure.'),
   hiddenWidth: width.optional().describe('The width of the hidden dense layers.'),
   modes: width.optional().describe('Modal form: how many POD modes the network works on. latentDim + 64 by default.'),
