@@ -18,7 +18,7 @@ export default (async ({ folder, wake }) => {
     pressure: record('cp_during_piv.npy'),
     data: { uses: 'normalize', inputs: { flow: 'piv', pressure: 'pressure' } },
     pod: { uses: 'train-pod', inputs: { data: 'data' } },
-    p2z: { uses: 'train-p2z', inputs: { data: 'data', latent: 'pod' }, with: { model: 'recurrent' } },
+    p2z: { uses: 'train-p2z', inputs: { data: 'data', latent: 'pod' }, with: { model: 'recurrent', ensemble: 1 } },
   };
   const scoring: Steps = {
     fast: record('cp_fast.npy'),

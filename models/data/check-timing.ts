@@ -17,15 +17,17 @@ export async function checkTiming(data: Dataset, warn: (message: string) => void
         'snapshots are unreliable. Log faster, or trigger the scanner from the laser.',
     );
   }
-  const shift = await betterShift(data, period);
-  if (shift === undefined) return {};
+  const better = await betterShift(data, period);
+  if (!better) return {};
+  const { shift, isSharp } = better;
+  const doubt = isSharp ? '' : `, give or take ${rounded(period / 2, 1)}`;
   const decimals = Math.max(0, Math.ceil(Math.log10(10 * rateHz)));
   const inSeconds = (value: number): number => Number(value.toFixed(decimals));
   const shiftS = inSeconds(shift / rateHz);
   const firstS = inSeconds(data.t[0] - data.firstFrame * (data.t[1] - data.t[0]) + shiftS);
   warn(
     `The clocks seem to disagree: the snapshots fit the pressure better with an offset of ${shiftS} s ` +
-      `(${rounded(shift, 2)} samples). Check the trigger. To apply it, set the PIV's \`startS\` to ${firstS}, ` +
+      `(${rounded(shift, 2)} samples${doubt}). Check the trigger. To apply it, set the PIV's \`startS\` to ${firstS}, ` +
       `or add ${shiftS} s to its \`times\`.`,
   );
   return { suggestedShiftS: shiftS, suggestedStartS: firstS };

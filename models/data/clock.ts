@@ -7,16 +7,19 @@ const LEAST_FRAMES = 60;
 const MOST_CHANNELS = 16;
 /** Shifts are tried in twelfths of the dominant period, and the first rough search goes this many periods each way. */
 const STEPS_PER_PERIOD = 12;
-const SEARCHED_PERIODS = 200;
+const SEARCHED_PERIODS = 100;
 
 /**
  * The shift of the snapshots, in pressure samples, that fits the data clearly better than none, if there is one.
  *
  * A periodic flow correlates with its pressure at any lag, and best with pressure from a little earlier, since it
  * carries the past downstream. But it cannot know the future: the information that a snapshot holds about the
- * pressure falls off an edge at the snapshot's true time.
+ * pressure falls off an edge at the snapshot's true time. Where no edge shows, the shift is the best fit's.
  */
-export async function betterShift(data: Dataset, period: number): Promise<number | undefined> {
+export async function betterShift(
+  data: Dataset,
+  period: number,
+): Promise<{ shift: number; isSharp: boolean } | undefined> {
   const frames = Math.min(MOST_FRAMES, data.splits.train.count);
   if (frames < LEAST_FRAMES) return undefined;
   const positions = data.positions.subarray(0, frames);
@@ -48,8 +51,10 @@ export async function betterShift(data: Dataset, period: number): Promise<number
   const peak = curve.indexOf(most);
   const edge = edgeAfter(curve, peak);
   const shift = shifts[edge ?? peak];
-  const isBetter = edge !== undefined || informationAt(0) < 0.5 * most;
-  return isBetter && Math.abs(shift) > Math.max(0.5, 1.75 * step) ? shift : undefined;
+  const isSharp = edge !== undefined;
+  // A view far downstream explains a fit that is somewhat better earlier. Nothing explains an edge that comes later.
+  const isBetter = (isSharp && shift > 0) || informationAt(0) < (isSharp ? 0.6 : 0.4) * most;
+  return isBetter && Math.abs(shift) > Math.max(0.5, 1.75 * step) ? { shift, isSharp } : undefined;
 }
 
 /** The steepest fall soon after the peak, if it is large and steeper than any rise. */

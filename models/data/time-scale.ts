@@ -22,6 +22,8 @@ export function bandEnergy({ cp, samples }: Samples, period: number): number {
   const stride = Math.max(1, Math.floor(period / POINTS_PER_CYCLE));
   const length = Math.round((CYCLES * period) / stride);
   const waves = [0, Math.PI / 2].map((phase) => wavelet(length, period / stride, phase));
+  // Uneven steps turn a fast tone into a little noise, where even ones would alias it into a peak.
+  const offsets = Int32Array.from({ length }, (_, point) => (point + ((point ** 2 * Math.SQRT2) % 1)) * stride);
   const room = samples - length * stride;
   const windows = Math.min(MOST_WINDOWS, Math.ceil((2 * samples) / (length * stride)));
   const sums = new Float64Array(channels);
@@ -31,7 +33,7 @@ export function bandEnergy({ cp, samples }: Samples, period: number): number {
     for (const wave of waves) {
       sums.fill(0);
       for (let point = 0; point < length; point++) {
-        const start = (first + point * stride) * channels;
+        const start = (first + offsets[point]) * channels;
         for (let channel = 0; channel < channels; channel++) sums[channel] += wave[point] * cp[start + channel];
       }
       for (const sum of sums) energy += sum * sum;

@@ -40,7 +40,9 @@ export function feedForward(
       ? [dense(weights, `${name}.narrow`, inputs, half), activate, dense(weights, `${name}.input`, half, width)]
       : [dense(weights, `${name}.input`, inputs, width)];
   const blocks = Array.from({ length: layout.blocks }, (_, block) => blockOf[style](`${name}.block${block}`));
-  return chain([...stem, activate, drop, ...blocks, dense(weights, `${name}.output`, width, outputs)]);
+  const layers = [...stem, activate, drop, ...blocks, dense(weights, `${name}.output`, width, outputs)];
+  // A few modes hold most of the variance, and decaying weights could not reach their size unaided.
+  return chain(style === 'tuned' ? [...layers, (x) => x.mul(Math.sqrt(outputs / 3))] : layers);
 }
 
 function chain(layers: Layer[]): Layer {

@@ -14,9 +14,9 @@ export interface Recipe extends Optimisation {
   alphaEnd: number;
 }
 
-/** Chosen on validation frames. Dense networks overfit sooner, so they drop units and come as a small ensemble. */
+/** Chosen on validation frames. A thousand snapshots are few, so an ensemble gains more than longer training. */
 const TUNED = {
-  recurrent: { width: 192, blocks: 1, dropout: 0, ensemble: 1, epochs: 40, learningRate: 0.015 },
+  recurrent: { width: 192, blocks: 1, dropout: 0, ensemble: 2, epochs: 30, learningRate: 0.015 },
   dense: { width: 128, blocks: 3, dropout: 0.15, ensemble: 4, epochs: 35, learningRate: 0.01 },
 };
 const BATCH_SIZE = 64;

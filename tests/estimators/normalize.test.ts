@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { readPressure } from '../../artifacts/kinds/pressure.ts';
+import { mirrorFrames } from '../../models/data/mirror.ts';
+import { rootMeanSquare } from '../../models/data/moments.ts';
+import { resample } from '../../models/data/resample.ts';
+import { dominantPeriod } from '../../models/data/time-scale.ts';
+import { assertClose, flowOf, seededNoise, storeFlow, storePressure, wake } from '../analysis/flows.ts';
+import { atPiv, changedFlow, changedRecord, duringPiv, normalized, piv, refusal } from './rig.ts';
+
+const MIRROR = { symmetry: 'mirror-y' };
+
+test('equal rates pair row by row, and the splits follow one another in time', async () => {
+  const { data, warnings } = await normalized(piv, atPiv);
+  assert.equal(data.pairing, 'rows');
+  assert.deepEqual(data.cp, (await readPressure(atPiv)).cp);
+  assert.deepEqual(data.splits, {
+    train: { start: 0, count: 510 },
+    validation: { start: 510, count: 30 },
+    test: { start: 540, count: 60 },
+  });
+  assert.deepEqual(warnings, []);
+});
+
+test('a faster record is interpolated to the instants at which the rig itself sampled', async () => {
+  const { data, warnings } = await normalized(piv, duringPiv);
+  const { cp } = await readPressure(atPiv);
+  assert.ok(rootMeanSquare(data.cp.map((value, index) => value - cp[index])) < 0.04);
+  assert.deepEqual(warnings, []);
+});
+
+test('interpolation recovers any tone below a third of the rate, and its period is found', () => {
+  const number = (min, max) => fc.double({ min, max, noNaN: true });
+  const property = fc.property(number(3, 200), number(10, 3000), (period, position) => {
+    const tone = (sample) => 2 + Math.sin((2 * Math.PI * sample) / period);
+    const record = { cp: new Float32Array(4000).map((_, sample) => tone(sample)), samples: 4000 };
+    assertClose(resample(record, [position])[0], tone(position), 0, 0.02);
+    assertClose(dominantPeriod(record), period, 0.06);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('scaling comes from the valid vectors of the training frames alone', async () => {
+  const flow = await changedFlow(piv, ([u, v], frame, column, row) => {
+    if (frame >= 510) return [1000, 1000];
+    if (row > 0 || column > 1) return [u, v];
+    return column === 1 || frame % 3 === 0 ? [Number.NaN, Number.NaN] : [frame % 3 === 1 ? 2 : 6, 1];
+  });
+  const { mean, scale } = (await normalized(flow, atPiv)).data;
+  assert.deepEqual([mean.u[0], scale.u[0], mean.v[0], mean.u[1]], [4, 2, 1, Number.NaN]);
+  assert.ok([...scale.u, ...scale.v].every((value) => value > 0 && value < 20));
+});
+
+test('records that cannot be paired are refused with the cause', async () => {
+  for (const [record, changes, message] of [
+    [atPiv, { samples: 599 }, /600 snapshots but 599 rows.*15 Hz/],
+    [duringPiv, { rateHz: undefined }, /600 snapshots but 20736 rows.*set `rateHz`/],
+    [atPiv, { rateHz: 512 }, /covers only 14 of the 600.*`rateHz` to 15/],
+    [duringPiv, { samples: 10000 }, /covers only 290 of the 600.*`startS`/],
+    [atPiv, { rateHz: 5 }, /slower than the snapshots/],
+  ]) {
+    await assert.rejects(normalized(piv, await changedRecord(record, changes)), refusal(message));
+  }
+  await assert.rejects(normalized(piv, atPiv, { validation: 0.5, test: 0.499 }), refusal(/fewer than 4 to train on/));
+  await assert.rejects(normalized(await changedFlow(piv, () => [1, 0]), atPiv), refusal(/do not differ/));
+});
+
+test('a few snapshots from before the record are left out, and the rest keep their pressure', async () => {
+  const late = await changedRecord(duringPiv, {
+    samples: 20480,
+    startS: 0.5,
+    value: (_, row, tap, at) => at(row + 256, tap),
+  });
+  const { data, warnings } = await normalized(piv, late);
+  const whole = (await normalized(piv, duringPiv)).data;
+  assert.match(warnings.join(), /^4 of 600 snapshots/);
+  assertClose(data.cp.subarray(0, 300), whole.cp.subarray(120, 420), 0, 1e-4);
+  assert.deepEqual(await data.read(0, 1), await whole.read(4, 1));
+});
+
+test('a wrong clock is reported with the start time that mends it', async () => {
+  for (const samples of [2, -3, 34, -128]) {
+    const pressure = await changedRecord(duringPiv, { startS: samples / 512 });
+    const { metrics, warnings } = await normalized(piv, pressure);
+    assertClose(metrics.suggestedStartS, 0.25 + samples / 512, 0, 0.75 / 512);
+    assert.match(warnings.join(), /clocks seem to disagree.*`startS`/);
+  }
+});
+
+test('a right clock is not doubted when the flow is periodic, or seen only far downstream', async () => {
+  const noise = seededNoise(5);
+  const periodic = await storeFlow(flowOf({ frames: 300, rateHz: 7.3 }, wake()));
+  const t = new Float64Array(4200).map((_, row) => row / 100);
+  const taps = await storePressure(
+    t,
+    (time) => [0, 1, 2].map((tap) => Math.sin(25 * Math.PI * time + tap) + 0.02 * noise()),
+    { rateHz: 100 },
+  );
+  assert.deepEqual((await normalized(periodic, taps)).warnings, []);
+  for (const hidden of [6, 16, 32]) {
+    const far = await changedFlow(piv, (vector, _, column) => (column < hidden ? [Number.NaN, Number.NaN] : vector));
+    assert.deepEqual((await normalized(far, duringPiv)).warnings, []);
+  }
+});
+
+test('the mirror pairs taps across the body, and makes the mean symmetric', async () => {
+  const { mirror, mean } = (await normalized(piv, atPiv, MIRROR)).data;
+  assert.deepEqual(
+    [0, 1, 3, 14, 15, 16].map((tap) => mirror.channels[tap]),
+    [2, 1, 29, 18, 17, 16],
+  );
+  const image = mirrorFrames(mean, 48, mirror);
+  assertClose([...image.u, ...image.v], [...mean.u, ...mean.v], 0, 1e-5);
+});
+
+test("the flow's axis is found wherever the camera's origin is", async () => {
+  const flow = await changedFlow(piv, (vector) => vector, { y: piv.meta.grid.y.map((y) => y + 0.012) });
+  assert.deepEqual((await normalized(flow, atPiv, MIRROR)).data.mirror.rows, [...Array(40).keys()].reverse());
+});
+
+test('symmetry is refused for a flow, a pressure or taps that plainly lack it', async () => {
+  const deflected = await changedFlow(piv, ([u, v]) => [u, v + 1.5]);
+  await assert.rejects(normalized(deflected, atPiv, MIRROR), refusal(/flow is not symmetric/));
+  const { taps } = atPiv.meta;
+  for (const [changes, message] of [
+    [{ value: (cp, _, tap) => cp - (taps[tap].ny > 0 ? 0.3 : 0) }, /pressure is not symmetric/],
+    [{ taps: taps.with(5, { ...taps[5], x: taps[5].x + 0.0025 }) }, /row 6 of `taps` has no mirror image/],
+    [{ taps: undefined }, /Give the pressure its `taps`/],
+  ]) {
+    await assert.rejects(normalized(piv, await changedRecord(atPiv, changes), MIRROR), refusal(message));
+  }
+});
