@@ -15,7 +15,7 @@ const activity: Activity<typeof trainP2z> = async (context) => {
   checkSameLayout(data, inputs.latent.meta, 'latent space');
   const space = await openLatent(inputs.latent);
   try {
-    const { parameters, trained } = await fitEstimator(data, space, settings, context);
+    const { parameters, validationLoss, trained } = await fitEstimator(data, space, settings, context);
     const estimator = createEstimator(parameters, space);
     const band = await calibrateBand(data, estimator).finally(estimator.dispose);
     await writeEstimator(output, parameters, { band, envelope: fitEnvelope(data), curve: trained?.curve });
@@ -25,11 +25,16 @@ const activity: Activity<typeof trainP2z> = async (context) => {
       epochs: trained.curve.length,
       resumedFromEpoch: trained.resumedFromEpoch,
       bestEpoch: trained.best.epoch,
-      validationLoss: trained.best.validation,
     };
     return {
       meta: { grid: data.grid, sensors, window, period, regressor, seen },
-      metrics: { model: regressor.model, historyBefore: window.before, historyAfter: window.after, ...training },
+      metrics: {
+        model: regressor.model,
+        historyBefore: window.before,
+        historyAfter: window.after,
+        validationLoss,
+        ...training,
+      },
       refs: { latent: inputs.latent },
     };
   } finally {

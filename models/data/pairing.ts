@@ -1,9 +1,11 @@
 import type { DatasetMeta } from '../../schemas/artifacts/dataset.ts';
 import { InputError } from '../../schemas/errors.ts';
+import { quantile } from './moments.ts';
 import { positionOn } from './resample.ts';
 import { rounded } from './wording.ts';
 
 const SAME_RATE = 0.02;
+const RATE_STEPS = 1 << 16;
 /** More than this means a wrong clock or the wrong file, and not a logger that was started a moment late. */
 const MOST_LEFT_OUT = 0.05;
 
@@ -23,6 +25,7 @@ export function pairSnapshots(flow: Clock, pressure: Clock): Pairs {
   const [frames, samples] = [flow.t.length, pressure.t.length];
   const timed = flow.timed && pressure.timed && frames > 1 && samples > 1;
   const ratio = timed ? rateOf(pressure) / rateOf(flow) : 1;
+  const hasGaps = timed && (flow.t[frames - 1] - flow.t[0]) * rateOf(flow) > frames - 0.5;
   if (ratio > 1 + SAME_RATE) return pairByTime(flow, pressure);
   if (ratio < 1 - SAME_RATE) {
     throw new InputError(
@@ -31,6 +34,7 @@ export function pairSnapshots(flow: Clock, pressure: Clock): Pairs {
     );
   }
   if (frames === samples) return { pairing: 'rows', firstFrame: 0, positions: flow.t.map((_, frame) => frame) };
+  if (hasGaps && samples > frames) return pairByTime(flow, pressure);
   const counts = `There are ${frames} snapshots but ${samples} rows of pressure`;
   throw new InputError(
     timed
@@ -59,8 +63,12 @@ function pairByTime(flow: Clock, pressure: Clock): Pairs {
   );
 }
 
+/** Over the regular steps, so that dropped snapshots do not lower it. */
 function rateOf({ t }: Clock): number {
-  return (t.length - 1) / (t[t.length - 1] - t[0]);
+  const steps = t.subarray(1, RATE_STEPS + 1).map((time, index) => time - t[index]);
+  const usual = quantile(steps, 0.5);
+  const regular = steps.filter((step) => step < 1.75 * usual);
+  return regular.length / regular.reduce((sum, step) => sum + step);
 }
 
 function spanOf({ t }: Clock): string {

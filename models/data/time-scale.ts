@@ -51,7 +51,7 @@ export function isTimeResolved({ cp, samples }: Samples, period: number): boolea
     for (let index = 0; index < count; index++) sum += (cp[index + lag * channels] - cp[index]) ** 2;
     return sum / count;
   };
-  return period > 3 && meanSquareStep(1) < 0.7 * meanSquareStep(Math.round(period / 2));
+  return period > 3 && meanSquareStep(1) < 0.85 * meanSquareStep(Math.round(period / 2));
 }
 
 /** A cosine under a Hann window, blind to a constant. */

@@ -3,11 +3,9 @@ import { InputError } from '../../schemas/errors.ts';
 import type { P2zSettings } from '../../schemas/steps/train-p2z.ts';
 import { momentsOf, rootMeanSquare } from '../data/moments.ts';
 import type { LatentSpace } from '../latent-space.ts';
-import { type Supervisor, type Trained, takeRows } from '../network/train.ts';
-import { fitKernel } from '../regressors/kernel.ts';
-import { fitLinear } from '../regressors/linear.ts';
-import { type FieldTerm, fitNetwork } from '../regressors/network.ts';
-import { recipeFor } from '../regressors/recipe.ts';
+import { type Supervisor, takeRows } from '../network/train.ts';
+import { fitRegressor, isNetwork } from '../regressors/fit-regressor.ts';
+import type { FieldTerm } from '../regressors/network.ts';
 import type { Fitted, Problem, Rows } from '../regressors/regressor.ts';
 import type { EstimatorParameters } from './estimator.ts';
 import { type Encoded, encodeSplit } from './examples.ts';
@@ -21,17 +19,15 @@ export async function fitEstimator(
   space: LatentSpace,
   settings: P2zSettings,
   supervisor: Supervisor,
-): Promise<{ parameters: EstimatorParameters; trained?: Trained }> {
+): Promise<{ parameters: EstimatorParameters } & Pick<Fitted, 'validationLoss' | 'trained'>> {
   const { window, period } = chooseWindow(data, settings.history);
-  const model = settings.model ?? (period ? 'recurrent' : 'residual');
-  const isNetwork = model !== 'linear' && model !== 'kernel';
-  const hasFieldTerm = isNetwork && Boolean(settings.alphaEnd);
+  const hasFieldTerm = isNetwork(settings.model) && Boolean(settings.alphaEnd);
   const train = await encodeSplit({ data, space, window }, 'train', hasFieldTerm, supervisor);
   const validation = await encodeSplit({ data, space, window }, 'validation', false, supervisor);
   if (!(rootMeanSquare(momentsOf(train.cp, data.channels).deviation) > 0)) {
     throw new InputError('The pressure is the same at every training snapshot. Check its `file` and `columns`.');
   }
-  const isPublished = isNetwork && settings.preset !== undefined;
+  const isPublished = isNetwork(settings.model) && settings.preset !== undefined;
   const input = isPublished ? unscaled(data.channels) : sensorScaling(train.cp, data.channels, data.record.unit);
   const output = isPublished ? unscaled(space.size) : commonScaling(train.latents, space.size);
   const rowsOf = ({ count, windows, latents }: Encoded): Rows => ({
@@ -45,15 +41,13 @@ export async function fitEstimator(
     validation: rowsOf(validation),
   };
   const field = hasFieldTerm ? fieldTerm(space, train, output) : undefined;
-  const { layout, weights, trained }: Fitted = isNetwork
-    ? await fitNetwork(problem, recipeFor(settings, model, train.count), supervisor, field)
-    : { linear: fitLinear, kernel: fitKernel }[model](problem);
+  const { layout, weights, ...outcome } = await fitRegressor(problem, settings, supervisor, field);
   // Ridge solutions are symmetric already.
-  const matrix = data.mirror && isNetwork && !isPublished ? fitReflection(problem.train) : undefined;
+  const matrix = data.mirror && isNetwork(layout.model) && !isPublished ? fitReflection(problem.train) : undefined;
   const reflection = data.mirror && matrix && { matrix, channels: Int32Array.from(data.mirror.channels) };
   const { channels, unit, rateHz, taps } = data.record;
   const sensors = { channels, unit, rateHz, taps };
-  return { parameters: { sensors, window, period, regressor: layout, weights, input, output, reflection }, trained };
+  return { parameters: { sensors, window, period, regressor: layout, weights, input, output, reflection }, ...outcome };
 }
 
 function fieldTerm(space: LatentSpace, { count, cp, terms }: Encoded, { centre, spread }: Affine): FieldTerm {

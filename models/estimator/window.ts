@@ -19,9 +19,11 @@ export function chooseWindow(data: Dataset, history: P2zSettings['history']): { 
   if (!isWanted) return { window: INSTANT };
   const record = trainingRecord(data);
   const period = dominantPeriod(record);
-  if (data.pairing === 'rows' && !isTimeResolved(record, period)) {
+  // A record that is hardly faster than the snapshots has a history only if it resolves the flow all the same.
+  if (record.samples < 2 * data.splits.train.count && !isTimeResolved(record, period)) {
+    if (history === undefined) return { window: INSTANT };
     throw new InputError(
-      '`history` needs the fast pressure that was logged during the PIV run, and this record has one row per ' +
+      '`history` needs the fast pressure that was logged during the PIV run, and this record has about one row per ' +
         'snapshot, each unrelated to the next. Give `normalize` the fast record, or set `history: 0`.',
     );
   }

@@ -38,10 +38,13 @@ export function fitKernel({ train, validation, lags, channels, outputs }: Proble
     );
     return { lengthScale, ...fit };
   });
-  const { lengthScale, solution } = fits.reduce((best, fit) => (fit.squaredError < best.squaredError ? fit : best));
+  const { lengthScale, solution, validationLoss } = fits.reduce((best, fit) =>
+    fit.validationLoss < best.validationLoss ? fit : best,
+  );
   return {
     layout: { model: 'kernel', lengthScale },
     weights: { centres: train.inputs, amounts: new Float32Array(solution.values) },
+    validationLoss,
   };
 }
 

@@ -8,16 +8,14 @@ import { bestRidge, halfDecades } from './ridge.ts';
 export function fitLinear({ train, validation, lags, channels, outputs }: Problem): Fitted {
   const [inputs, heldOut] = [train, validation].map(({ count, inputs }) => matrix(count, lags * channels, inputs));
   const targets = matrix(train.count, outputs, train.targets);
-  const solve = (products: Matrix, right: Matrix, features: Matrix): Matrix =>
-    bestRidge(products, right, features, validation.targets, halfDecades(1, -8)).solution;
-  const across = (a: Matrix, b: Matrix): Matrix => multiply(a, b, { transposeA: true });
-  const between = (a: Matrix, b: Matrix): Matrix => multiply(a, b, { transposeB: true });
-  // Both forms give the same weights, so the one with the smaller matrix is solved.
-  const solution =
-    inputs.columns <= inputs.rows
-      ? solve(across(inputs, inputs), across(inputs, targets), heldOut)
-      : across(inputs, solve(between(inputs, inputs), targets, between(heldOut, inputs)));
-  return { layout: { model: 'linear' }, weights: { linear: new Float32Array(solution.values) } };
+  // With more inputs than rows, the same weights come from the smaller matrix of the rows' products.
+  const isWide = inputs.columns > inputs.rows;
+  const [products, right, features] = isWide
+    ? [betweenRows(inputs, inputs), targets, betweenRows(heldOut, inputs)]
+    : [betweenColumns(inputs, inputs), betweenColumns(inputs, targets), heldOut];
+  const { solution, validationLoss } = bestRidge(products, right, features, validation.targets, halfDecades(1, -8));
+  const linear = new Float32Array((isWide ? betweenColumns(inputs, solution) : solution).values);
+  return { layout: { model: 'linear' }, weights: { linear }, validationLoss };
 }
 
 export function linearRegressor({ lags, channels, outputs }: Shape, { linear }: WeightValues): Regressor {
@@ -26,4 +24,12 @@ export function linearRegressor({ lags, channels, outputs }: Shape, { linear }: 
     predict: (inputs) => tf.matMul(inputs.reshape([-1, lags * channels]), weights),
     dispose: () => weights.dispose(),
   };
+}
+
+function betweenColumns(a: Matrix, b: Matrix): Matrix {
+  return multiply(a, b, { transposeA: true });
+}
+
+function betweenRows(a: Matrix, b: Matrix): Matrix {
+  return multiply(a, b, { transposeB: true });
 }

@@ -46,7 +46,7 @@ export async function fitNetwork(
   };
   try {
     const trained = await train({ ...optimisation, weights, examples: rows.count, batch, loss, validate }, supervisor);
-    return { layout, weights: weights.values(), trained };
+    return { layout, weights: weights.values(), validationLoss: trained.best.validation, trained };
   } finally {
     weights.dispose();
   }

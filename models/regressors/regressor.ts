@@ -27,6 +27,8 @@ export interface Problem extends Shape {
 export interface Fitted {
   layout: RegressorLayout;
   weights: WeightValues;
+  /** The mean squared error of the scaled validation targets. */
+  validationLoss: number;
   /** For what is trained in epochs. */
   trained?: Trained;
 }

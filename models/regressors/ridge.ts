@@ -2,8 +2,8 @@ import { type Matrix, multiply, solvePositive } from '../../analysis/algebra/mat
 
 export interface RidgeFit {
   solution: Matrix;
-  /** Summed over the held-out rows. */
-  squaredError: number;
+  /** The mean squared error on the held-out rows. */
+  validationLoss: number;
 }
 
 /**
@@ -19,15 +19,16 @@ export function bestRidge(
 ): RidgeFit {
   let trace = 0;
   for (let row = 0; row < products.rows; row++) trace += products.values[row * (products.rows + 1)];
-  let best: RidgeFit = { solution: { ...right, values: right.values.map(() => 0) }, squaredError: Infinity };
+  let best: RidgeFit = { solution: { ...right, values: right.values.map(() => 0) }, validationLoss: Infinity };
   for (const exponent of exponents) {
     const solution = solvePositive(products, right, (10 ** exponent * trace) / products.rows);
     if (!solution) break;
     const fitted = multiply(heldOut, solution).values;
-    const squaredError = fitted.reduce((sum, value, index) => sum + (value - targets[index]) ** 2, 0);
+    const validationLoss =
+      fitted.reduce((sum, value, index) => sum + (value - targets[index]) ** 2, 0) / targets.length;
     // The error has one minimum, and each further ridge would cost a factorisation.
-    if (squaredError >= best.squaredError) break;
-    best = { solution, squaredError };
+    if (validationLoss >= best.validationLoss) break;
+    best = { solution, validationLoss };
   }
   return best;
 }

@@ -10,7 +10,10 @@ const settings = z.strictObject({
   model: z
     .enum(['linear', 'kernel', 'mlp', 'residual', 'recurrent'])
     .optional()
-    .describe('The regressor. By default `recurrent` with a history, and `residual` without one.'),
+    .describe(
+      'The regressor. By default `recurrent` with a history and `residual` without one. Where no network setting is ' +
+        'given either, `linear` replaces them if it does better on the validation frames.',
+    ),
   history: z
     .union([z.literal(0), z.strictObject({ before: samples, after: samples.default(0) })], {
       error: 'expected 0, or sample counts such as { before: 12, after: 2 }',

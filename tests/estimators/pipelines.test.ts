@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readAllArrays } from '../../formats/arrays/open.ts';
+import { readAllArrays } from '../../formats/arrays/read-all.ts';
 import { packageFile } from '../../runtime/package-files.ts';
 import { project } from '../support/cli.ts';
 import { needsReferenceData, referenceData } from '../support/folders.ts';
