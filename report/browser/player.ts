@@ -25,6 +25,7 @@ export async function startPlayer(root: HTMLElement): Promise<void> {
     const frame = slider.valueAsNumber;
     for (const screen of screens[chosen]) screen.paint(frame);
     moveCursor?.(frame);
+    find(root, '.alert').style.visibility = data.outOfRange[frame] ? 'visible' : 'hidden';
     const trace = data.trace ? `, ${data.trace.name} = ${formatNumber(data.trace.values[frame])}` : '';
     find(root, '.time').textContent = `${data.times[frame]}${trace}`;
     find(root, '.readout').textContent = pointed

@@ -2,6 +2,7 @@
 export interface PlayerData {
   /** Each frame's time as text. */
   times: string[];
+  outOfRange: boolean[];
   /** The positions of the pixels' columns and rows, in `lengthUnit`. */
   x: number[];
   y: number[];

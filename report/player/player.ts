@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { deflateSync } from 'node:zlib';
-import { range } from 'd3';
+import { range, sum } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import { openFlow } from '../../artifacts/kinds/flow.ts';
 import type { Run } from '../../schemas/run.ts';
@@ -17,7 +18,9 @@ import { drawTrace } from './trace.ts';
 
 const MOST_PLAYERS = 2;
 const MOST_FRAMES = 256;
-const MOST_PIXELS_A_SIDE = 128;
+const MOST_PIXELS_A_SIDE = 100;
+/** Each frame is read whole, so this bounds the time. */
+const MOST_VECTORS = 16e6;
 
 /** The inferred flows, or a measured one in a run that inferred none. */
 export function playedFlows(run: Run, open: (id: string) => Artifact): Result<'flow'>[] {
@@ -32,9 +35,9 @@ export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Pro
   const flow = await openFlow(result.artifact);
   const lattice = latticeOf(grid, MOST_PIXELS_A_SIDE);
   const { sources, frames: available } = await sourcesOf(result, flow);
-  const films = sources.reduce((count, { quantities }) => count + quantities.length, 0);
-  const fitting = Math.floor(mostBytes / (films * lattice.columns.length * lattice.rows.length));
-  const frames = available.slice(0, Math.min(fitting, MOST_FRAMES));
+  const fitting = mostBytes / bytesPerFrame(await readReels(sources, available.slice(0, 2), lattice));
+  const quick = Math.max(2, MOST_VECTORS / (grid.x.length * grid.y.length));
+  const frames = available.slice(0, Math.min(fitting, quick, MOST_FRAMES));
   const reels = await readReels(sources, frames, lattice);
   const views = reels.map((reel) => drawView(reel, lattice));
   const times = frames.map((frame) => flow.t[frame]);
@@ -44,6 +47,7 @@ export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Pro
     x: lattice.columns.map((column) => grid.x[column] * lattice.factor),
     y: lattice.rows.map((row) => grid.y[row] * lattice.factor),
     lengthUnit: lattice.unit,
+    outOfRange: frames.map((frame) => Boolean(flow.outOfRange?.[frame])),
     trace: trace?.data,
     views: views.map(({ view }) => view),
   };
@@ -56,10 +60,19 @@ export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Pro
 <div class="quantities">${reels.map(({ quantity }) => html`<button>${quantity.title}</button>`)}</div></div>
 ${views.map(({ stages }, index) => html`<div class="view" ${index > 0 && 'hidden'}>${stages}</div>`)}
 <output class="readout"></output>
+<p class="alert">The pressure of this frame lies outside the range that the estimator was trained on.</p>
 ${trace && html`<div class="trace">${toSvg(trace.drawing, 'History')}</div>`}
 <p class="note"><b>${result.name}</b>: ${frames.length} of ${total} frames${thinned}.
 ${flow.uncertainty && 'An uncertainty is half the width of the 90 % band.'} ${reels[0].films.some(({ frames: pictures }) => pictures.some((pixels) => pixels.includes(Number.NaN))) && MASK_NOTE}</p>
 ${jsonScript(data)}</div>`;
+}
+
+/** A film that stands still, as an uncertainty does, deflates to almost nothing. */
+function bytesPerFrame(reels: Reel[]): number {
+  const moving = reels
+    .flatMap(({ films }) => films)
+    .filter(({ frames: [first, second] }) => !isDeepStrictEqual(first, second));
+  return sum(moving, ({ frames: [first] }) => first.length);
 }
 
 function drawView({ quantity, films }: Reel, lattice: Lattice): { view: View; stages: Markup[] } {

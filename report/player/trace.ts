@@ -26,7 +26,7 @@ export async function drawTrace(
     width: 860,
     height: 150,
     x: { label: timeLabel(artifact.meta.timed), domain: [start, end] },
-    y: { label: name, inset: 6 },
+    y: { label: name, inset: 6, tickSpacing: 28 },
     marks: [
       lineY(range(samples[0], samples[samples.length - 1] + 1), {
         x: (sample) => t[sample],

@@ -19,7 +19,7 @@ export function colourBar({ map, domain, extent }: ColourScale, label: string, t
     scaleLinear(domain, [0, 1]).ticks(count),
     scaleLinear(domain, [0, 1]).tickFormat(count, 'f'),
   ];
-  const labelX = WIDTH + 22 + Math.max(...ticks.map((tick) => textWidth(tickFormat(tick))));
+  const labelX = WIDTH + 25 + Math.max(...ticks.map((tick) => textWidth(tickFormat(tick))));
   // Room to spare keeps the sheets' columns in line, however long their numbers are.
   const width = Math.max(LEAST_ROOM, labelX + 8);
   const axis = drawPlot({

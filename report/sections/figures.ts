@@ -10,7 +10,7 @@ import { toSvg } from '../plot/drawing.ts';
 
 // With the players' share and the steps, these keep the page under 15 MB, which any mail server takes.
 const FIGURE_BYTES = 5e6;
-const PLAYER_BYTES = 5.5e6;
+const PLAYER_BYTES = 6e6;
 const MOST_PIXELS_A_SIDE = 200;
 
 export async function figureSections(run: Run, open: (id: string) => Artifact): Promise<Markup> {

@@ -53,10 +53,10 @@ test('a result that cannot be read costs only its own figures', async () => {
 
 test('findings stay small enough to mail, however many and noisy the fields', async () => {
   const noise = seededNoise(1);
-  const artifact = await storeFlow(flowOf({ frames: 130, width: 128, height: 128 }, () => [noise(), noise()]));
+  const artifact = await storeFlow(flowOf({ frames: 220, width: 100, height: 100 }, () => [noise(), noise()]));
   const large = await storeFlow(flowOf({ frames: 1, width: 400, height: 400 }, () => [noise(), noise()]));
   const [run, open] = runOf({ artifact }, ...Array(40).fill({ artifact: large }));
   const findings = await buildFindings(run, open);
-  assert.ok(findings.length > 10e6 && findings.length < 13e6, `${findings.length} bytes`);
+  assert.ok(findings.length > 10e6 && findings.length < 14e6, `${findings.length} bytes`);
   assert.match(findings, /\d+ more would make this file too large/);
 });
