@@ -1,10 +1,12 @@
 import { openArtifact } from '../../artifacts/artifact.ts';
-import { exportPicture, type PictureRequest } from '../../report/export/export-picture.ts';
+import { exportMovie, exportStill, type PictureRequest } from '../../report/export/export-picture.ts';
 import type { JobContext } from '../child/protocol.ts';
 
+type Argument = PictureRequest & { artifactsFolder: string; isMovie: boolean };
+
 export default function picture(
-  request: PictureRequest & { artifactsFolder: string },
+  { artifactsFolder, isMovie, ...request }: Argument,
   { log }: JobContext,
 ): Promise<void> {
-  return exportPicture(request, (id) => openArtifact(request.artifactsFolder, id), log);
+  return (isMovie ? exportMovie : exportStill)(request, (id) => openArtifact(artifactsFolder, id), log);
 }

@@ -89,7 +89,7 @@ export function crateMetadata(contents: CrateContents, files: CrateFile[], resul
       '@type': 'CreateAction',
       name: stepLabel(run.plan, index),
       description: [
-        `The step is ${status}.`,
+        `Status: ${status}.`,
         ...(origin ? [`Made by run ${origin.run} on ${origin.device}.`] : []),
         ...warnings,
       ].join(' '),

@@ -12,6 +12,7 @@ import { quantitiesOf } from '../quantities.ts';
 import { ofKind, type Result, resultsOf } from '../results.ts';
 import { writeMovie } from './movie.ts';
 import { figureSvg, writePicture } from './picture.ts';
+import { sceneOf } from './scene.ts';
 
 /** A whole run, one of its steps, or an artifact that no kept run describes. */
 export type PictureSubject = { run: Run; step?: number } | { id: string };
@@ -19,52 +20,67 @@ export type PictureSubject = { run: Run; step?: number } | { id: string };
 export interface PictureRequest {
   subject: PictureSubject;
   path: string;
-  isMovie: boolean;
   options: Pick<ExportOptions, 'figure' | 'frames' | 'stride'>;
 }
 
+type Open = (id: string) => Artifact;
+/** Hears what was chosen where the user left a choice open. */
+type Say = (line: string) => void;
+
 const DEFAULT_MOVIE_FRAMES = 200;
 
-/** Writes one figure or movie. `say` hears what was chosen where the user left a choice open. */
-export async function exportPicture(
-  { subject, path, isMovie, options }: PictureRequest,
-  open: (id: string) => Artifact,
-  say: (line: string) => void,
-): Promise<void> {
+export async function exportStill({ subject, path, options }: PictureRequest, open: Open, say: Say): Promise<void> {
   const result = resultOf(subject, open);
-  const wholeRun = 'run' in subject && subject.step === undefined && subject.run;
-  if (isMovie) {
-    const flow = ofKind(wholeRun ? playedFlows(wholeRun, open)[0] : result, 'flow');
-    if (!flow) throw new UsageError('Only a flow makes a movie. Name a step such as `infer` or `ingest-piv`.');
-    const all = chosenFrames(flow.artifact.meta.frames, options);
-    const frames = options.frames ? all : all.slice(0, DEFAULT_MOVIE_FRAMES);
-    if (frames.length < all.length)
-      say(`Showing the first ${frames.length} of ${all.length} frames. --frames chooses others.`);
-    return writeMovie(path, flow, frames, options.figure);
-  }
-  const figures = wholeRun
-    ? (await listFigures(wholeRun, open)).map((figure) => ({ ...figure, name: fileNameOf(figure) }))
-    : await stillsOf(result, options);
+  const flow = ofKind(result, 'flow');
+  if (options.frames && !flow) throw new UsageError('--frames chooses a frame of a flow, and this is none. Drop it.');
+  const run = wholeRun(subject);
+  const figures = run
+    ? (await listFigures(run, open)).map((figure) => ({ ...figure, name: fileNameOf(figure) }))
+    : await (flow ? flowStills(flow, options) : result ? figuresOf(result) : []);
   const names = figures.map(({ name }) => name);
-  if (names.length === 0) throw new UsageError('This has no figure. The report shows which steps have one.');
-  const figure = figures.find(({ name }) => name === (options.figure ?? names[0]));
-  if (!figure) throw new UsageError(`There is no figure "${options.figure}". ${suggest(options.figure ?? '', names)}`);
+  if (names.length === 0) throw new UsageError('That has no figure. The report shows which steps have one.');
+  const wanted = options.figure ?? names[0];
+  const figure = figures.find(({ name }) => name === wanted);
+  if (!figure) throw new UsageError(`There is no figure "${wanted}". ${suggest(wanted, names)}`);
   if (!options.figure && names.length > 1)
-    say(`Drawing "${names[0]}". --figure also takes ${names.slice(1).join(', ')}.`);
+    say(`Drawing "${wanted}". --figure also takes ${names.slice(1).join(', ')}.`);
   await writePicture(path, await figureSvg(figure));
 }
 
-function resultOf(subject: PictureSubject, open: (id: string) => Artifact): Result | undefined {
+export async function exportMovie({ subject, path, options }: PictureRequest, open: Open, say: Say): Promise<void> {
+  const run = wholeRun(subject);
+  const flow = run ? playedFlows(run, open)[0] : ofKind(resultOf(subject, open), 'flow');
+  if (!flow) throw new UsageError('Only a flow makes a movie. Name a step that uses `infer` or `ingest-piv`.');
+  const all = chosenFrames(flow.artifact.meta.frames, options);
+  const frames = options.frames ? all : all.slice(0, DEFAULT_MOVIE_FRAMES);
+  if (frames.length < all.length)
+    say(`Showing the first ${frames.length} of ${all.length} frames. --frames chooses others.`);
+  await writeMovie(path, await sceneOf(flow, frames, options.figure ?? 'u'), frames);
+}
+
+function wholeRun(subject: PictureSubject): Run | undefined {
+  return 'run' in subject && subject.step === undefined ? subject.run : undefined;
+}
+
+function resultOf(subject: PictureSubject, open: Open): Result | undefined {
   if ('id' in subject) return { name: subject.id, artifact: open(subject.id), inputs: {}, readers: [] };
   return subject.step === undefined ? undefined : resultsOf(subject.run, open, subject.step).get(subject.step);
 }
 
 /** A flow has its figures of the page, and one of each quantity alone. */
-async function stillsOf(result: Result | undefined, options: PictureRequest['options']): Promise<Figure[]> {
-  const flow = ofKind(result, 'flow')?.artifact;
-  const figures = result ? await figuresOf(result) : [];
-  if (!flow) return figures;
-  const [frame] = chosenFrames(flow.meta.frames, options);
-  const alone = quantitiesOf(await openFlow(flow)).map(({ name }) => snapshot(flow, frame, name));
-  return [snapshot(flow, frame), ...alone, ...figures.filter(({ name }) => name !== 'snapshot')];
+async function flowStills(flow: Result<'flow'>, { frames }: PictureRequest['options']): Promise<Figure[]> {
+  const [frame, ...more] = chosenFrames(flow.artifact.meta.frames, { frames });
+  if (frames?.end !== undefined && more.length > 0) {
+    throw new UsageError(
+      `A still shows one frame. Write --frames ${frames.end}: for frame ${frames.end}, or export a .gif.`,
+    );
+  }
+  const alone = quantitiesOf(await openFlow(flow.artifact)).map(({ name, label }) => ({
+    name,
+    title: label,
+    caption: '',
+    draw: async () => (await sceneOf(flow, [frame], name)).draw(frame),
+  }));
+  const others = (await figuresOf(flow)).filter(({ name }) => name !== 'snapshot');
+  return [snapshot(flow.artifact, frame), ...alone, ...others];
 }

@@ -14,7 +14,7 @@ declare module 'gifenc' {
 
   const gifenc: {
     GIFEncoder(): Encoder;
-    applyPalette(rgba: Uint8Array, palette: number[][]): Uint8Array;
+    nearestColorIndex(palette: number[][], colour: Uint8Array): number;
   };
   export default gifenc;
 }

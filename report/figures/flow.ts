@@ -20,19 +20,17 @@ export function flowFigures({ artifact, inputs }: Result<'flow'>): Figure[] {
   return [...(data ? [meanBesidePiv(artifact, data.artifact)] : []), snapshot(artifact)];
 }
 
-/** `only` picks one quantity by name. */
-export function snapshot(artifact: Artifact<'flow'>, frame = 0, only?: string): Figure {
+export function snapshot(artifact: Artifact<'flow'>, frame = 0): Figure {
   return {
-    name: only ?? 'snapshot',
+    name: 'snapshot',
     title: 'One frame',
     caption: `Frame ${frame} of ${artifact.meta.frames}, counted from 0.`,
     async draw(mostPixels) {
       const flow = await openFlow(artifact);
       const time = timeText(flow.t[frame], artifact.meta.timed);
       const groups: FieldGroup[] = [];
-      for (const { name, title, label, map, read } of quantitiesOf(flow)) {
-        if (!only || name === only)
-          groups.push({ label, map, panels: [{ title: `${title}, ${time}`, values: await read(frame) }] });
+      for (const { title, label, map, read } of quantitiesOf(flow)) {
+        groups.push({ label, map, panels: [{ title: `${title}, ${time}`, values: await read(frame) }] });
       }
       const rows = range(0, groups.length, 3).map((start) => groups.slice(start, start + 3));
       return drawFields(latticeOf(flow.grid, mostPixels), rows);
