@@ -19,7 +19,7 @@ function pair(artifact: Artifact<'matches'>, match: Match, row: number, signal: 
   return {
     name: match.at,
     title: `The matched pair at ${match.at} ${signal}`,
-    caption: `PIV at ${timeText(match.measuredT, timed.measured)} and the inferred flow at ${timeText(match.inferredT, timed.inferred)}. They are different instants, so only the periodic motion can agree.`,
+    caption: `PIV at ${timeText(match.measuredT, timed.measured)} and the inferred flow at ${timeText(match.inferredT, timed.inferred)}. Between different instants only the periodic motion can agree.`,
     async draw(mostPixels) {
       const { inferred, measured } = await readMatchedFields(artifact, row);
       const at = (value: number): string => `${signal} = ${formatNumber(value).replace('-', '−')}`;

@@ -8,7 +8,7 @@ import { MASK_NOTE, timeText } from '../figures/figure.ts';
 import { html, jsonScript, type Markup } from '../html.ts';
 import { colourScale, PALETTES } from '../plot/colours.ts';
 import { toSvg } from '../plot/drawing.ts';
-import { drawPanels, panelSize } from '../plot/fields.ts';
+import { drawPanels, panelSize, type Size } from '../plot/fields.ts';
 import { type Lattice, latticeOf } from '../plot/lattice.ts';
 import { MASKED, toLevels } from '../plot/levels.ts';
 import { ofKind, type Result, resultsOf } from '../results.ts';
@@ -17,6 +17,7 @@ import { type Reel, readReels, sourcesOf } from './reels.ts';
 import { drawTrace } from './trace.ts';
 
 const MOST_PLAYERS = 2;
+const PANEL_SIDE = 370;
 const MOST_FRAMES = 256;
 const MOST_PIXELS_A_SIDE = 100;
 /** Each frame is read whole, so this bounds the time. */
@@ -39,7 +40,9 @@ export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Pro
   const quick = Math.max(2, MOST_VECTORS / (grid.x.length * grid.y.length));
   const frames = available.slice(0, Math.min(fitting, quick, MOST_FRAMES));
   const reels = await readReels(sources, frames, lattice);
-  const views = reels.map((reel) => drawView(reel, lattice));
+  const views = reels.map((reel) =>
+    drawView(reel, lattice, panelSize(lattice, (2 * PANEL_SIDE) / sources.length, PANEL_SIDE)),
+  );
   const times = frames.map((frame) => flow.t[frame]);
   const trace = await drawTrace(result, times);
   const data: PlayerData = {
@@ -75,7 +78,7 @@ function bytesPerFrame(reels: Reel[]): number {
   return sum(moving, ({ frames: [first] }) => first.length);
 }
 
-function drawView({ quantity, films }: Reel, lattice: Lattice): { view: View; stages: Markup[] } {
+function drawView({ quantity, films }: Reel, lattice: Lattice, size: Size): { view: View; stages: Markup[] } {
   const scale = colourScale(
     quantity.map,
     films.flatMap(({ frames }) => frames),
@@ -96,7 +99,7 @@ function drawView({ quantity, films }: Reel, lattice: Lattice): { view: View; st
     })),
   };
   const stages = films.map(({ title, frames: [pixels] }) => {
-    const drawing = drawPanels(lattice, panelSize(lattice, 370), [{ title, pixels }], scale, quantity.label);
+    const drawing = drawPanels(lattice, size, [{ title, pixels }], scale, quantity.label);
     return html`<div class="stage">${toSvg(drawing, `${title}: ${quantity.label}`)}<canvas></canvas></div>`;
   });
   return { view, stages };

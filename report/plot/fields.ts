@@ -49,10 +49,10 @@ export function drawFields(lattice: Lattice, rows: FieldGroup[][]): Drawing {
   return above(...drawn.map((groups) => beside(...groups)));
 }
 
-/** The largest box within `longest` pixels in which a length is the same along x and y. */
-export function panelSize({ x, y }: Lattice, longest: number): Size {
+/** The largest box within these pixels in which a length is the same along x and y. */
+export function panelSize({ x, y }: Lattice, mostWidth: number, mostHeight = mostWidth): Size {
   const [across, up] = [x[1] - x[0], y[1] - y[0]];
-  const perUnit = longest / Math.max(across, up);
+  const perUnit = Math.min(mostWidth / across, mostHeight / up);
   return { width: across * perUnit, height: up * perUnit };
 }
 
@@ -85,7 +85,7 @@ function drawPanel(
     marginLeft: Math.max(withYLabels ? LEFT : GAP / 2, spare),
   };
   const axis = (name: string, labelled: boolean, length: number) => ({
-    ticks: Math.max(1, length / 55),
+    ticks: Math.max(2, length / 55),
     tickSize: 4,
     ...(labelled ? { label: `${name} (${unit})`, labelAnchor: 'center' as const } : { text: null, label: null }),
     labelArrow: 'none' as const,

@@ -5,7 +5,7 @@ import { html, type Markup } from '../html.ts';
 
 const MOST_UNFOLDED = 8;
 const ERROR_NOTE = html`<p class="note">An error is the squared misfit over the variance of the true flow, from pressure
-alone: 0 is perfect, and the mean field scores 1.</p>`;
+alone: 0 is perfect, and the true flow's own mean scores 1.</p>`;
 
 export function verdictSection(run: Run): Markup | undefined {
   const results = headlineResults(run);
