@@ -12,6 +12,7 @@ export default (async ({ folder }) => {
   for (const layout of LAYOUTS) {
     const project = newProject(folder);
     const ours = await quickest(GOES, () => runSpec(project, { steps: commandSteps(STEPS, layout) }));
+    if (Object.values(ours.steps).some(({ status }) => status !== 'cached')) throw new Error('A step ran again.');
     const peer = await quickest(GOES, await dvcProject(folder, STEPS, layout));
     lines.push(race(`A fully cached run of ${STEPS} steps, ${layout}`, ours, { ...peer, name: '`dvc repro`' }, 2));
   }

@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { quickest } from '../measure.ts';
 import { peerScript } from '../peer.ts';
 import { newProject, runSpec } from '../pipeline.ts';
@@ -12,16 +13,16 @@ const MOST_FILES = 3000;
 export default (async (bench) => {
   const long = Math.min(MOST_FILES, Math.ceil(LONG_VECTORS / (bench.size.width * bench.size.height)));
   const short = Math.ceil(long / 5);
-  const files = writeDavisFiles(bench, long);
-  // The whole command is timed, since the sources are hashed before the step starts.
   const ingest = async (count: number) => {
-    const project = newProject(bench.folder);
-    const piv = { uses: 'ingest-piv', with: { files: files.slice(0, count), rateHz: PIV_HZ } };
-    const run = await runSpec(project, { steps: { piv } });
-    rmSync(project, { recursive: true });
-    return run;
+    const folder = mkdtempSync(join(bench.folder, 'piv-'));
+    const files = writeDavisFiles({ ...bench, folder }, count);
+    const piv = { uses: 'ingest-piv', with: { files: `../${basename(folder)}/B*.csv`, rateHz: PIV_HZ } };
+    // The whole command is timed, since the sources are hashed before the step starts.
+    const run = await quickest(2, () => runSpec(newProject(bench.folder), { steps: { piv } }));
+    return { ...run, files };
   };
-  const ours = steadyRate(await quickest(2, () => ingest(short)), await quickest(2, () => ingest(long)), long - short);
-  const peer = await peerScript('pyarrow_csv.py', files.slice(0, short));
+  const [few, many] = [await ingest(short), await ingest(long)];
+  const ours = steadyRate(few, many, long - short);
+  const peer = await peerScript('pyarrow_csv.py', few.files);
   return [race('Ingest of DaVis CSV, hashed and stored, a file', ours, { ...peer, name: 'pyarrow, parsing alone' }, 2)];
 }) satisfies Row;
