@@ -1,12 +1,11 @@
 import type { Kind } from '../../schemas/artifacts/index.ts';
-import { UsageError } from '../../schemas/errors.ts';
 import type { Artifact } from '../artifact.ts';
-import { readCurve } from '../kinds/latent-files.ts';
-import { type Contents, columnsOf } from './contents.ts';
+import type { Contents } from './contents.ts';
 import { datasetContents } from './dataset.ts';
 import { copyFiles } from './files.ts';
 import { flowContents } from './flow.ts';
 import { matchesContents } from './matches.ts';
+import { curveContents, latentContents } from './models.ts';
 import { modesContents } from './modes.ts';
 import { checkOptions, type ExportOptions } from './options.ts';
 import { pressureContents } from './pressure.ts';
@@ -19,7 +18,7 @@ const describers: { [K in Exclude<Kind, 'files'>]: Describe<K> } = {
   flow: flowContents,
   pressure: pressureContents,
   dataset: datasetContents,
-  latent: curveContents,
+  latent: latentContents,
   estimator: curveContents,
   scores: scoresContents,
   matches: matchesContents,
@@ -32,15 +31,4 @@ export async function exportArtifact(artifact: Artifact, path: string, options: 
   if (artifact.kind === 'files') return copyFiles(artifact, path);
   const describe = describers[artifact.kind] as Describe<Kind>;
   await writeContents(path, await describe(artifact, options), options.table);
-}
-
-async function curveContents(artifact: Artifact): Promise<Contents> {
-  const curve = (await readCurve(artifact)).map((record) => ({ ...record }));
-  if (curve.length === 0) {
-    throw new UsageError(
-      'This model was not trained in epochs, so it has no loss curve to export. ' +
-        `To use it again, give its id ${artifact.id.slice(0, 12)} to an \`artifact\` step.`,
-    );
-  }
-  return { variables: columnsOf('epoch', curve), tables: { curve: { axes: ['epoch'] } } };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { exportArtifact } from '../../artifacts/export/export-artifact.ts';
-import { writeNetwork } from '../../artifacts/kinds/latent-files.ts';
+import { writeBasis, writeNetwork } from '../../artifacts/kinds/latent-files.ts';
 import { writeMatches } from '../../artifacts/kinds/matches.ts';
 import { openModes } from '../../artifacts/kinds/modes.ts';
 import { readPressure, writePressure } from '../../artifacts/kinds/pressure.ts';
@@ -130,10 +130,26 @@ test('matches give every pair, and the fields at the two extremes', async () => 
   assert.deepEqual((await arraysOf(artifact)).measured_u, { shape: [2, 1, 1], values: Float32Array.of(-1, -2) });
 });
 
+test('a POD space gives its modes, masked like its mean', async () => {
+  const pair = (...values) => ({ u: Float32Array.from(values), v: Float32Array.from(values) });
+  const basis = {
+    mean: pair(5, Number.NaN),
+    shapes: pair(1, 0, -1, 0),
+    deviations: Float32Array.of(3, 2),
+    grams: pair(),
+  };
+  const artifact = await makeArtifact('latent', async (folder) => {
+    await writeBasis(folder, basis);
+    return { meta: { layout: { form: 'pod' }, grid: { x: [0, 1], y: [0], lengthUnit: 'm', velocityUnit: 'm/s' } } };
+  });
+  assert.deepEqual(await linesOf(artifact), ['mode,eigenvalues', '1,9', '2,4', '']);
+  assert.deepEqual((await arraysOf(artifact)).u.values, Float32Array.of(1, Number.NaN, -1, Number.NaN));
+});
+
 test('a trained model gives its loss curve', async () => {
   const artifact = await makeArtifact('latent', async (folder) => {
     await writeNetwork(folder, { weight: Float32Array.of(1) }, [{ epoch: 1, loss: 0.5, validation: 0.75 }]);
-    return { meta: {} };
+    return { meta: { layout: { form: 'modal' } } };
   });
   assert.deepEqual(await linesOf(artifact), ['epoch,loss,validation', '1,0.5,0.75', '']);
   await assert.rejects(exported(artifact, 'curve.dat'), /Tecplot files hold fields on a grid/);
