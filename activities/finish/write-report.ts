@@ -44,6 +44,8 @@ export async function writeReport(
       figures = await draw(store, await getPool(), run);
       await store.put(`findings/${findings}`, figures);
     } catch (error) {
+      // The page that is there may hold the only figures left of a damaged result.
+      if (redraw) throw error;
       reportProblem = `The report lacks its figures: ${explainFailure(error)}`;
     }
   }

@@ -6,7 +6,7 @@ import { requireRunId, type StoredRun } from '../../artifacts/store/runs.ts';
 import { currentRun } from '../../engine/current-status.ts';
 import type { Site } from '../../engine/site.ts';
 import { UsageError } from '../../schemas/errors.ts';
-import { addCommand, EXIT, type JsonOption, withSite } from '../action.ts';
+import { addCommand, type JsonOption, withSite } from '../action.ts';
 import { reportPath } from '../run-document.ts';
 import { outcomeText } from '../run-text.ts';
 import { plain, print, printJson, say } from '../text.ts';
@@ -28,12 +28,12 @@ export function addReport(program: Command): void {
             `Run ${run.id} writes its report when it ends. \`pipeline status --follow\` waits for it.`,
           );
         }
-        const { reportProblem } = await writeReport(site.store, site.getPool, run, { redraw: true });
-        if (reportProblem) process.exitCode = EXIT.failed;
+        await writeReport(site.store, site.getPool, run, { redraw: true });
+
         const report = await reportPath(site.store, run);
         const figures = options.figures === undefined ? [] : await writeFigures(site, run, options.figures);
-        if (options.json) printJson({ run: run.id, report, figures, problem: reportProblem });
-        else print(...figures.map(plain), outcomeText({ ...run, reportProblem }, report));
+        if (options.json) printJson({ run: run.id, report, figures });
+        else print(...figures.map(plain), outcomeText({ ...run, reportProblem: undefined }, report));
       }),
     );
 }

@@ -12,7 +12,8 @@ export interface Drawing {
 }
 
 export const INK = '#1c2430';
-export const FONT_SIZE = 13;
+
+const FONT_SIZE = 13;
 
 // All three have the same letter widths, so a figure keeps its layout on any machine.
 const FONTS = 'Arimo, Arial, Helvetica, sans-serif';

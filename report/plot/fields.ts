@@ -16,7 +16,7 @@ export interface FieldGroup {
   panels: { title: string; values: Float32Array }[];
 }
 
-export interface Panel {
+interface Panel {
   title: string;
   pixels: Float32Array;
 }

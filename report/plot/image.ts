@@ -2,7 +2,7 @@ import { encode } from 'fast-png';
 import { html, type Markup } from '../html.ts';
 import { type ColourMap, PALETTES } from './colours.ts';
 
-export type Box = { x: number; y: number; width: number; height: number };
+type Box = { x: number; y: number; width: number; height: number };
 
 /** A picture of one byte a pixel, stretched over a box. `role` becomes its class. */
 export function image(role: string, levels: Uint8Array, columns: number, map: ColourMap, box: Box): Markup {

@@ -226,3 +226,11 @@ describe('for papers and talks', () => {
     assert.equal(linked(score.result).find(({ name }) => name === 'error').value, run.step.score.metrics.error);
   });
 });
+
+test('a rebuild that cannot read a result keeps the page that was there', async () => {
+  const page = readFileSync(run.report, 'utf8');
+  rmSync(lab.path('.latentflow', 'artifacts', run.step.score.artifact), { recursive: true });
+  const { exitCode, stderr } = await lab.pipeline('report');
+  assert.match(`${exitCode} ${stderr}`, /^1 .*missing or damaged/s);
+  assert.ok(readFileSync(run.report, 'utf8') === page);
+});
