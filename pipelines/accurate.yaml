@@ -19,15 +19,15 @@ steps:
   data:
     uses: normalize
     inputs: { flow: piv, pressure: pressure }
-    with: { symmetry: mirror-y }
+    with: { symmetry: mirror-y, test: 0.05 }
   vae:
     uses: train-pod
     inputs: { data: data }
-    with: { modes: 160 }
+    with: { modes: 128 }
   p2z:
     uses: train-p2z
     inputs: { data: data, latent: vae }
-    with: { model: recurrent, width: 320, ensemble: 4, epochs: 70 }
+    with: { model: recurrent, width: 384, ensemble: 4, epochs: 70 }
   score:
     uses: evaluate
     inputs: { estimator: p2z, data: data }
