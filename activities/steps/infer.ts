@@ -25,8 +25,9 @@ const activity: Activity<typeof infer> = async ({ settings, inputs, output, sign
     const { start, count: available } = coveredSamples(meta, record);
     checkRecord(meta, envelope, record);
     const frames = Math.min(available, settings.frames ?? available);
-    if (frames < (settings.frames ?? 0))
+    if (frames < (settings.frames ?? 0)) {
       warn(`The record gives ${frames} frames, and not the ${settings.frames} asked for.`);
+    }
     const t = record.t.slice(start, start + frames);
     const outOfRange = flagFrames(envelope, record.cp, frames, record.samples - available + 1);
     const outOfRangeFrames = outOfRange.reduce((sum, flag) => sum + flag, 0);

@@ -50,3 +50,8 @@ export function spreadIndices(count: number, most: number): number[] {
   const taken = Math.min(count, most);
   return Array.from({ length: taken }, (_, index) => Math.floor(((index + 0.5) * count) / taken));
 }
+
+/** The index plus a fixed fraction that follows no period. */
+export function jittered(index: number): number {
+  return index + ((index ** 2 * Math.SQRT2) % 1);
+}

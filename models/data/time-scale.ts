@@ -1,3 +1,4 @@
+import { jittered } from './columns.ts';
 import type { Samples } from './resample.ts';
 
 const CYCLES = 4;
@@ -23,7 +24,7 @@ export function bandEnergy({ cp, samples }: Samples, period: number): number {
   const length = Math.round((CYCLES * period) / stride);
   const waves = [0, Math.PI / 2].map((phase) => wavelet(length, period / stride, phase));
   // Uneven steps turn a fast tone into a little noise, where even ones would alias it into a peak.
-  const offsets = Int32Array.from({ length }, (_, point) => (point + ((point ** 2 * Math.SQRT2) % 1)) * stride);
+  const offsets = Int32Array.from({ length }, (_, point) => jittered(point) * stride);
   const room = samples - length * stride;
   const windows = Math.min(MOST_WINDOWS, Math.ceil((2 * samples) / (length * stride)));
   const sums = new Float64Array(channels);

@@ -1,3 +1,4 @@
+import { checkSameGrid } from '../../analysis/scores/same-grid.ts';
 import type { Grid } from '../../schemas/artifacts/flow.ts';
 import { InputError } from '../../schemas/errors.ts';
 
@@ -8,13 +9,9 @@ interface Layout {
 
 /** Refuses a dataset on another grid, or with another number of taps, than `what` was trained on. */
 export function checkSameLayout(data: Layout, trained: Layout, what: string): void {
-  const describe = ({ grid: { x, y, lengthUnit }, channels }: Layout): string => {
-    const span = (axis: number[]): string =>
-      [axis[0], axis[axis.length - 1]].map((end) => +end.toPrecision(4)).join(' to ');
-    return `${channels} taps and ${x.length} × ${y.length} vectors (x ${span(x)}, y ${span(y)} ${lengthUnit})`;
-  };
-  if (describe(data) === describe(trained)) return;
+  checkSameGrid({ 'the data': data.grid, [`the ${what}`]: trained.grid });
+  if (data.channels === trained.channels) return;
   throw new InputError(
-    `The data have ${describe(data)}, but the ${what} was trained on ${describe(trained)}. Give both the same \`data\`.`,
+    `The data have ${data.channels} taps, but the ${what} was trained on ${trained.channels}. Give both the same \`data\`.`,
   );
 }

@@ -12,15 +12,18 @@ import { lagsOf, windowsAt } from './window.ts';
 /** A snapshot with less than this share of valid vectors, such as a missed laser pulse, says too little to learn from. */
 const LEAST_VALID = 0.25;
 
-/** Unscaled, by row. With a mirror, each training snapshot is followed by its image in the second half. */
-export interface Encoded {
-  count: number;
+/** Unscaled, by row. With a mirror, the second half of the training rows are the images of the first. */
+interface Parts {
   windows: Float32Array;
   /** The pressure at the instant. */
   cp: Float32Array;
   latents: Float32Array;
   /** What the field loss needs of each snapshot. Empty unless it was asked for. */
   terms: Float32Array;
+}
+
+export interface Encoded extends Parts {
+  count: number;
 }
 
 /** The encoder is frozen, so each snapshot is read and encoded once for all epochs. */
@@ -38,11 +41,9 @@ export async function encodeSplit(
     latents: space.size,
     terms: withTerms ? space.fieldLoss.width : 0,
   };
-  const parts = Object.keys(widths) as (keyof typeof widths)[];
-  const rows = Object.fromEntries(parts.map((part) => [part, new Float32Array(total * widths[part])])) as Omit<
-    Encoded,
-    'count'
-  >;
+  const parts = Object.keys(widths) as (keyof Parts)[];
+  const empty = (part: keyof Parts): Float32Array => new Float32Array(total * widths[part]);
+  const rows: Parts = { windows: empty('windows'), cp: empty('cp'), latents: empty('latents'), terms: empty('terms') };
   const windows = windowsAt(data.record, data.positions.subarray(start, start + measured), window);
   rows.windows.set(windows);
   if (data.mirror && total > measured) rows.windows.set(mirrorPressure(windows, data.mirror), windows.length);

@@ -45,7 +45,7 @@ function checkSize({ centre, deviation }: Envelope, rows: Float32Array, { unit }
   const usual = centre.map((mean, channel) => Math.hypot(mean, deviation[channel]));
   // Medians over rows and over channels, since a wrong unit changes all of them and a fault only some.
   const ratios = usual.map((level, channel) => {
-    const column = rows.filter((_, index) => index % size === channel).map(Math.abs);
+    const column = new Float32Array(rows.length / size).map((_, row) => Math.abs(rows[row * size + channel]));
     return quantile(column, 0.7) / level || 0;
   });
   const ratio = quantile(
@@ -54,7 +54,8 @@ function checkSize({ centre, deviation }: Envelope, rows: Float32Array, { unit }
   );
   // A short record may catch a swing at its top or at its zero.
   const most = MOST_SIZE_RATIO[unit];
-  if (rows.length / size < LEAST_SAMPLES ? ratio < 3 * most : ratio < most && ratio > 1 / most) return;
+  const [low, high] = rows.length / size < LEAST_SAMPLES ? [0, 3 * most] : [1 / most, most];
+  if (ratio >= low && ratio <= high) return;
   throw new InputError(
     `The record's values are about ${rounded(ratio, 2)} times the size of those in training, so its unit seems to ` +
       'differ, as when Pa are read as Cp. Check its `unit`, `speedMs` and `densityKgM3`.',
@@ -90,9 +91,11 @@ function checkPattern(envelope: Envelope, rows: Float32Array, record: PressureRe
 }
 
 /** One whose fluctuations shrank far more than the others', or −1. */
-function quietChannel({ deviation }: Envelope, rows: Float32Array): number {
+function quietChannel({ deviation, longestRuns }: Envelope, rows: Float32Array): number {
   if (rows.length / deviation.length < LEAST_SAMPLES) return -1;
-  const shares = momentsOf(rows, deviation.length).deviation.map((own, channel) => own / deviation[channel]);
+  const shares = momentsOf(rows, deviation.length).deviation.map((own, channel) =>
+    longestRuns[channel] < Infinity ? own / deviation[channel] : Number.NaN,
+  );
   const usual = quantile(shares.filter(Number.isFinite), 0.5);
   return shares.findIndex((share) => share < 0.15 * usual);
 }

@@ -2,7 +2,7 @@ import { matrix, multiply, solvePositive } from '../../analysis/algebra/matrix.t
 import { valuesOf } from '../../analysis/algebra/values-of.ts';
 import { tf } from '../../runtime/tensorflow.ts';
 import type { Dataset } from '../../schemas/dataset.ts';
-import { spreadIndices } from '../data/columns.ts';
+import { jittered } from '../data/columns.ts';
 import { joined, trainingRecord } from '../data/examples.ts';
 import { mirrorPressure } from '../data/mirror.ts';
 import { momentsOf, quantile } from '../data/moments.ts';
@@ -20,7 +20,7 @@ export interface Envelope extends Affine {
   deviation: Float32Array;
   /** (channel, channel): the inverse covariance of the scaled pressure, widened to fit the validation samples too. */
   precision: Float32Array;
-  /** The most equal values in a row, by channel. */
+  /** The most equal values in a row, by channel. Infinite for one that never changed. */
   longestRuns: Float32Array;
   /** One number: the distance past which a sample lies outside the training range. */
   limit: Float32Array;
@@ -34,11 +34,8 @@ export function fitEnvelope(data: Dataset): Envelope {
   const scaling = sensorScaling(rows, channels, record.unit);
   const count = rows.length / channels;
   const values = matrix(count, channels, scaled(rows, scaling));
-  const identity = matrix(
-    channels,
-    channels,
-    valuesOf(() => tf.eye(channels).mul(count)),
-  );
+  const diagonal = new Float64Array(channels ** 2).map((_, index) => (index % (channels + 1) === 0 ? count : 0));
+  const identity = matrix(channels, channels, diagonal);
   const inverse =
     solvePositive(multiply(values, values, { transposeA: true }), identity, count * DRIFT ** 2) ?? identity;
   const fitted = { ...scaling, precision: new Float32Array(inverse.values) };
@@ -56,7 +53,9 @@ export function fitEnvelope(data: Dataset): Envelope {
     ...scaling,
     deviation: momentsOf(measured, channels).deviation,
     precision: fitted.precision.map((value) => value / widening),
-    longestRuns: Float32Array.from(longestRuns(training), ({ length }) => length),
+    longestRuns: Float32Array.from(longestRuns(training), ({ length }) =>
+      length < training.samples ? length : Infinity,
+    ),
     limit: Float32Array.of(MARGIN * farthest),
   };
 }
@@ -69,23 +68,23 @@ export function distancesOf(cp: Float32Array, envelope: Affine & Pick<Envelope, 
     const values = scaled(cp.subarray(start * channels, (start + BATCH_ROWS) * channels), envelope);
     const batch = valuesOf(() => {
       const rows = tf.tensor2d(values, [values.length / channels, channels]);
-      return tf
-        .matMul(rows, tf.tensor2d(envelope.precision, [channels, channels]))
-        .mul(rows)
-        .sum(1);
+      const precision = tf.tensor2d(envelope.precision, [channels, channels]);
+      return tf.matMul(rows, precision).mul(rows).sum(1);
     });
     distances.set(batch, start);
   }
   return distances;
 }
 
-/** At most `most` rows, evenly spread. */
+/** At most `most` rows, from all along the record. The steps are uneven, so that they cannot lock onto one phase. */
 export function someRows({ cp, samples }: Samples, most: number): Float32Array {
   const channels = cp.length / samples;
-  const chosen = spreadIndices(samples, most);
-  const rows = new Float32Array(chosen.length * channels);
-  for (const [row, sample] of chosen.entries())
+  if (samples <= most) return cp;
+  const rows = new Float32Array(most * channels);
+  for (let row = 0; row < most; row++) {
+    const sample = Math.floor((jittered(row) * samples) / most);
     rows.set(cp.subarray(sample * channels, (sample + 1) * channels), row * channels);
+  }
   return rows;
 }
 

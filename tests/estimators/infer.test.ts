@@ -101,6 +101,28 @@ test('honest records pass, however short, and with a little drift', async () => 
   assert.equal(drifted.metrics.outOfRangeFrames, 0);
 });
 
+test('sensors of mixed units pass, one of them constant and all strictly periodic, and a swap is still seen', async () => {
+  const noise = seededNoise(3);
+  const signal = (row, tap) =>
+    tap === 0 ? 7.3 : 10 ** (tap % 3) * (Math.sin((Math.PI * row) / 4 + tap) + 0.02 * noise());
+  const sensors = {
+    unit: 'none',
+    taps: undefined,
+    channels: ['a', 'b', 'c', 'd', 'e', 'f'],
+    value: (_, row, tap) => signal(row, tap),
+  };
+  const other = (await normalized(piv, await changedRecord(fast, { ...sensors, samples: 600, rateHz: 15 }))).artifact;
+  const estimator = await made(
+    'train-p2z',
+    { model: 'linear' },
+    { data: other, latent: await made('train-pod', { modes: 4 }, { data: other }) },
+  );
+  const { metrics } = await infer(estimator, { ...sensors, samples: 8192 });
+  assert.deepEqual(metrics, { frames: 8192, outOfRangeFrames: 0 });
+  const value = (_, row, tap) => signal(row, { 1: 2, 2: 1 }[tap] ?? tap);
+  await assert.rejects(infer(estimator, { ...sensors, value }), refusal(/columns 2 and 3 swapped/));
+});
+
 test('a spike flags exactly the frames that saw it', async () => {
   const spiked = { value: (cp, row, tap) => (row === 512 && tap === 9 ? 40 : cp) };
   for (const [estimator, first, count] of [

@@ -11,6 +11,7 @@ import { atPiv, changedFlow, duringPiv, made, normalized, piv, refusal, scored, 
 const { artifact: data, data: dataset } = await normalized(piv, duringPiv);
 const pod = await made('train-pod', { modes: 32 }, { data });
 const SMALL = { width: 48, ensemble: 1, epochs: 12 };
+const BRIEF = { before: 2, after: 1 };
 const LOST = [Number.NaN, Number.NaN];
 const within = (value, low, high) => assert.ok(value > low && value < high, `${value} is not in (${low}, ${high})`);
 
@@ -57,7 +58,7 @@ test('mirror images and an ensemble each lower the error, and the band covers ni
 });
 
 test('the same seed gives the same bytes whatever the test frames hold, and no tensor is left behind', async () => {
-  const settings = { ...SMALL, epochs: 2 };
+  const settings = { ...SMALL, epochs: 2, history: BRIEF };
   const before = tf.memory().numTensors;
   const first = await made('train-p2z', settings, { data, latent: pod });
   assert.ok(tf.memory().numTensors <= before);
@@ -73,7 +74,8 @@ test('the same seed gives the same bytes whatever the test frames hold, and no t
 });
 
 test('training that is stopped goes on from its checkpoint to the same bytes', async () => {
-  const run = (context) => callStep('train-p2z', { ...SMALL, epochs: 3 }, { data, latent: pod }, context);
+  const run = (context) =>
+    callStep('train-p2z', { ...SMALL, epochs: 3, history: BRIEF }, { data, latent: pod }, context);
   const stop = new AbortController();
   let [saved, steps] = [undefined, 0];
   const save = async (bytes) => {
@@ -143,5 +145,5 @@ test('lost vectors, empty snapshots and a one-sided shadow cost little outside t
 test('a latent space from another grid is refused', async () => {
   const moved = await changedFlow(piv, (vector) => vector, { x: piv.meta.grid.x.map((x) => x + 0.01) });
   const other = (await normalized(moved, atPiv)).artifact;
-  await assert.rejects(made('train-p2z', {}, { data: other, latent: pod }), refusal(/latent space was trained on/));
+  await assert.rejects(made('train-p2z', {}, { data: other, latent: pod }), refusal(/grids differ.*the latent space/));
 });
