@@ -26,13 +26,13 @@ export class RememberedHashes {
     this.known = new Map(parseRecord<[string, string][]>(existsSync(this.file) ? readFileSync(this.file) : undefined));
   }
 
-  async of(path: string): Promise<Content> {
+  async of(path: string, hash = hashFile): Promise<Content> {
     const stats = statSync(path, { bigint: true });
     const identity = `${stats.dev}:${stats.ino}:${stats.size}:${stats.ctimeNs}:${stats.mtimeNs}`;
     const sha256 = this.known.get(identity);
     if (sha256) return { sha256, bytes: Number(stats.size) };
     const settled = hasSettled(stats);
-    const content = await hashFile(path);
+    const content = await hash(path);
     if (settled) {
       this.known.set(identity, content.sha256);
       this.changed = true;

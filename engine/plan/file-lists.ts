@@ -1,8 +1,13 @@
+import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
+import { HashThreads } from '../../artifacts/hash-threads.ts';
 import type { RememberedHashes } from '../../artifacts/store/remembered-hashes.ts';
 import { InputError, messageOf, UsageError } from '../../schemas/errors.ts';
 import type { SourceFile } from '../../schemas/run.ts';
 import { type FoundFile, findFiles } from './find-files.ts';
+
+/** More would only wait for the disk. */
+const MOST_THREADS = 8;
 
 /** The lists of files that a plan names. Each is searched for and hashed once, however many steps name it. */
 export class FileLists {
@@ -24,14 +29,16 @@ export class FileLists {
 
   async hashed(hashes: RememberedHashes): Promise<SourceFile[][]> {
     const paths = new Set(this.found.flat().map(({ path }) => path));
+    const threads = new HashThreads();
     const hash = async (path: string): Promise<[string, Pick<SourceFile, 'sha256' | 'bytes'>]> => {
       try {
-        return [path, await hashes.of(path)];
+        return [path, await hashes.of(path, (unknown) => threads.hash(unknown))];
       } catch (error) {
         throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
       }
     };
-    const contents = Object.fromEntries(await pMap(paths, hash, { concurrency: 4 }));
+    const concurrency = Math.min(MOST_THREADS, availableParallelism());
+    const contents = Object.fromEntries(await pMap(paths, hash, { concurrency }).finally(() => threads.close()));
     return this.found.map((files) => files.map((file) => ({ ...file, ...contents[file.path] })));
   }
 
