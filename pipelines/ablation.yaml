@@ -5,8 +5,7 @@ extends: latentflow.yaml
 name: ablation
 steps:
   vae:
-    with:
-      { latentDim: 32, depth: 3, encoderWidths: [16, 32, 64], decoderWidths: [32, 16], hiddenWidth: 256, epochs: 15 }
+    with: { latentDim: 32, depth: 3, encoderWidths: [16, 32, 64], decoderWidths: [32, 16], hiddenWidth: 256, epochs: 15 }
   p2z:
     with: { model: residual, history: 0, blocks: 3, dropout: 0.2, ensemble: 1 }
   fast: null
