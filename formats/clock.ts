@@ -1,5 +1,8 @@
 import { InputError } from '../schemas/errors.ts';
 
+/** Above the rate of any low-speed PIV laser. */
+const FASTEST_TRIGGER_HZ = 50;
+
 export interface ClockSettings {
   /** From the `times` file. */
   times?: Float64Array;
@@ -43,8 +46,11 @@ export function evenTimes(count: number, rateHz: number, startS: number): Float6
   return new Float64Array(count).map((_, index) => startS + index / rateHz);
 }
 
-/** The steady clock that `t` was rounded from. Throws where samples are missing or come irregularly. */
-export function fitRate(t: Float64Array): { rateHz: number; t: Float64Array } {
+/**
+ * The steady clock that `t` was rounded from. Where samples are missing or come irregularly, a record that the PIV may
+ * have triggered has none, and a faster one is refused.
+ */
+export function fitRate(t: Float64Array): { rateHz: number; t: Float64Array } | undefined {
   const middle = (t.length - 1) / 2;
   const mean = t.reduce((sum, time) => sum + (time - t[0]), 0) / t.length;
   const moment = t.reduce((sum, time, index) => sum + (index - middle) * (time - t[0] - mean), 0);
@@ -54,8 +60,10 @@ export function fitRate(t: Float64Array): { rateHz: number; t: Float64Array } {
   const worst = t.reduce((found, _, index) => (stepError(index) > stepError(found) ? index : found), 0);
   const drift = t.reduce((most, time, index) => Math.max(most, Math.abs(time - even[index]) * rateHz), 0);
   if (stepError(worst) < 0.6 && drift < 0.75) return { rateHz, t: drift < 1e-3 ? t : even };
+  const usualStep = t.map((time, index) => time - t[index - 1]).sort()[(t.length - 1) >> 1];
+  if (usualStep * FASTEST_TRIGGER_HZ >= 1) return undefined;
   throw new InputError(
     `the samples are not evenly spaced: number ${worst + 1} comes at ${t[worst]} s, after ${t[worst - 1]} s, and the ` +
-      `usual step is ${(1 / rateHz).toPrecision(3)} s. Cut the record at the gap, or set \`rateHz\` if only the times are at fault.`,
+      `usual step is ${usualStep.toPrecision(3)} s. Cut the record at the gap, or set \`rateHz\` if only the times are at fault.`,
   );
 }

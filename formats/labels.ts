@@ -63,6 +63,13 @@ export function isTimeLabel({ name }: Label): boolean {
   return /^(t|(elapsed|relative|rel|trigger|sample|frame)?time(s|stamps?)?|seconds|zeit|temps|xvalue)$/.test(name);
 }
 
+/** A pressure of the tunnel or the room, and not of the wall. */
+export function isReferenceLabel({ name }: Label): boolean {
+  return /^(p|pressure)?(ref(erence)?|stat(ic)?|inf(ty)?|atm|amb(ient)?|baro(meter)?|tot(al)?|pitot|dyn(amic)?)(pressure)?$/.test(
+    name,
+  );
+}
+
 /** Pandas leaves the heading of its index empty, and names it `Unnamed: 0` when it is read again. */
 export function isCounterLabel({ name }: Label, column: number): boolean {
   return name === ''

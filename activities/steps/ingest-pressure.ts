@@ -19,8 +19,13 @@ const ingest: Activity<typeof ingestPressure> = async (context) => {
   const { settings, files, output, scratch } = context;
   const times =
     files.times && (await readTimes(onlyFile('times', files.times), { decimal: settings.decimal, scratch }));
-  const record = await readRecord(onlyFile('file', files.file), settings, scratch, times);
+  const { isUneven, ...record } = await readRecord(onlyFile('file', files.file), settings, scratch, times);
   const { cp, t, channels, rateHz } = record;
+  if (isUneven) {
+    context.warn(
+      'The samples are not evenly spaced, so their times were set aside: they pair with snapshots row by row.',
+    );
+  }
   if (files.tubing) await removeTubing(record, context);
   const taps = files.taps && (await readTaps(onlyFile('taps', files.taps), settings, scratch, channels.length));
   const { speedMs, referenceLengthM = taps && heightOf(taps) } = settings;

@@ -56,11 +56,17 @@ async function checkRoom(folder: string, { variables }: Contents): Promise<void>
   );
 }
 
-function chosenTable({ variables, tables }: Contents, name = Object.keys(tables)[0]): Promise<Table> {
+async function chosenTable({ variables, tables }: Contents, name = Object.keys(tables)[0]): Promise<Table> {
   if (!Object.hasOwn(tables, name)) {
     throw new UsageError(`This result has no table "${name}". ${suggest(name, Object.keys(tables))}`);
   }
-  return tableOf(variables, tables[name]);
+  const table = await tableOf(variables, tables[name]);
+  if (!variables.some((variable) => variable.name === 'timeUnit')) return table;
+  // A table has no room for that mark, and a `t` would be read as seconds.
+  return {
+    ...table,
+    columns: table.columns.map((column) => (column.name === 't' ? { ...column, name: 'frame' } : column)),
+  };
 }
 
 function requireField(variables: Variable[], format: string): Variable {

@@ -70,6 +70,7 @@ export function pressureStep(
     ask('file', undefined, `Was ${longer.name} logged during the PIV run? ${gain}`);
   }
   if (record.choice.columns) ask('columns', undefined, 'Are these columns, counted from 1, the taps and nothing else?');
+  if (record.reference) ask('referenceColumn', record.reference, 'Must this column still be subtracted from the taps?');
   if (!record.rateHz && needsRate)
     ask('rateHz', 512, `How many samples were taken per second? ${name === 'fast' ? 'Spectra need it.' : NEEDED}`);
   if (record.unit !== 'cp') {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isCounterLabel, isTimeLabel } from '../../formats/labels.ts';
+import { isCounterLabel, isReferenceLabel, isTimeLabel } from '../../formats/labels.ts';
 import { statedUnit } from '../../formats/pressure/channels.ts';
 import { readRecord } from '../../formats/pressure/record.ts';
 import { naming, type Source } from '../../formats/source.ts';
@@ -21,6 +21,8 @@ export interface FoundRecord {
   /** The columns to read, where the reader would not choose those itself. */
   choice: Pick<PressureSettings, 'columns' | 'timeColumn'>;
   unit?: string;
+  /** The heading of a column that may be the reference pressure. */
+  reference?: string;
   rateHz?: number;
 }
 
@@ -40,7 +42,10 @@ export async function probeTable(source: Source, scratch: string): Promise<Found
   });
   if (measured.length < 2) return { kind: 'times', name, rows: (await readTimes(source, { scratch })).length };
   const { taps, timeColumn } = table.hasHeader
-    ? byHeadings(table, measured)
+    ? byHeadings(
+        table,
+        measured.filter((index) => !isReferenceLabel(table.columns[index])),
+      )
     : await naming(source, () => byValues(table, measured));
   const choice = { timeColumn, columns: taps.length < measured.length ? rangesOf(taps) : undefined };
   const settings = { ...choice, file: name, unit: 'none' as const };
@@ -51,7 +56,17 @@ export async function probeTable(source: Source, scratch: string): Promise<Found
   }));
   const unit =
     statedUnit(table.columns[taps[0]]) ?? (/(^|[^a-z])cp([^a-z]|$)/i.test(basename(name)) ? 'cp' : undefined);
-  return { kind: 'record', name, rows: record.t.length, taps: taps.length, choice, unit, rateHz: record.rateHz };
+  const reference = table.columns.find(isReferenceLabel)?.text;
+  return {
+    kind: 'record',
+    name,
+    rows: record.t.length,
+    taps: taps.length,
+    choice,
+    unit,
+    reference,
+    rateHz: record.rateHz,
+  };
 }
 
 /** Taps are numbered alike, so they are the largest such family, of those in a unit of pressure if any are. */

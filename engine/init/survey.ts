@@ -4,6 +4,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { containerOpener, fileHead } from '../../formats/arrays/open.ts';
 import type { Source } from '../../formats/source.ts';
+import { isRecord } from '../../formats/tables/arrays.ts';
 import { InputError } from '../../schemas/errors.ts';
 import { groupByPattern } from '../../schemas/numbering.ts';
 import { type FoundFlow, probeFlow } from './probe-flow.ts';
@@ -55,6 +56,10 @@ async function addGroup(survey: Survey, sources: Source[], scratch: string): Pro
   const flow = await probeFlow(sources, scratch).catch(refusal);
   if (typeof flow !== 'string') {
     survey.flows.push(flow);
+    if (flow.names.length > 1 || !(await holdsRecord(sources[0], scratch))) return;
+    const table = await probeTable(sources[0], scratch).catch(refusal);
+    if (typeof table === 'string') survey.unused.push(table);
+    else survey.tables.push(table);
     return;
   }
   const isFaultyPiv = isOpaque || /scalar image|header promises/.test(flow);
@@ -66,6 +71,13 @@ async function addGroup(survey: Survey, sources: Source[], scratch: string): Pro
     }
     survey.tables.push(table);
   }
+}
+
+/** One file of arrays may hold a whole run. */
+async function holdsRecord({ path }: Source, scratch: string): Promise<boolean> {
+  const container = await containerOpener(fileHead(path))?.(path, scratch);
+  container?.close();
+  return [...(container?.arrays ?? [])].some(isRecord);
 }
 
 function refusal(error: unknown): string {

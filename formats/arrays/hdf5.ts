@@ -7,6 +7,7 @@ import { damaged } from '../source.ts';
 import { type Container, checkSize, type StoredArray, sizeOf, type Values } from './array.ts';
 import { checkExpansion } from './byte-reader.ts';
 import { decodeElements, type ElementType, isElementType } from './elements.ts';
+import { checkFilters, unpackerOf } from './hdf5-packing.ts';
 
 type H5 = Awaited<ReturnType<typeof loadH5wasm>>;
 
@@ -86,11 +87,14 @@ async function* chunksOf(
   const wanted = Math.min(BLOCK_VALUES.most, Math.max(BLOCK_VALUES.least, (chunks?.[0] ?? 1) * sizeOf(others)));
   const steps = Math.min(length, (Math.ceil(wanted / count) * count) / sizeOf(others));
   checkSize(steps * sizeOf(others));
+  checkFilters(dataset);
+  const unpack = unpackerOf(dataset);
   const bytes = Buffer.allocUnsafeSlow(steps * sizeOf(others) * dataset.metadata.size);
   for (let start = 0; start < length; start += steps) {
     const taken = Math.min(steps, length - start);
     readSteps(h5, dataset, start, taken, bytes);
     const block = decodeElements(bytes, { type, bigEndian: false }).subarray(0, taken * sizeOf(others));
+    unpack?.(block);
     for (let done = 0; done < block.length; done += count) yield block.subarray(done, done + count);
   }
 }

@@ -41,7 +41,8 @@ export function placePoints(points: number, xs: Strided, ys: Strided): Placement
     if (taken[node]++ === 0) continue;
     throw new InputError(
       `it has two vectors at x = ${x[node % x.length]}, y = ${y[Math.floor(node / x.length)]}, so it holds a volume ` +
-        'or several snapshots and is no planar vector field. Export one plane and one snapshot to each file.',
+        'or several snapshots and is no planar vector field. Export one plane, with a file to each snapshot or its rows ' +
+        'sorted by a column headed `t` or `frame`.',
     );
   }
   return { x, y, nodes };

@@ -4,6 +4,7 @@ import { containerOpener, fileHead } from '../arrays/open.ts';
 import { naming, type Source, withName } from '../source.ts';
 import { isTecplot, splitZones } from '../text/tecplot.ts';
 import { arraySnapshots } from './array-snapshots.ts';
+import { splitLongTable } from './long-table.ts';
 import { readOnThreads } from './reader-threads.ts';
 import type { ReadOptions, Snapshot } from './snapshot.ts';
 import { readTextSnapshot, type Spare, type TextPart } from './text-snapshot.ts';
@@ -27,8 +28,15 @@ export async function* readSnapshots(
     for (const source of sources) yield* readArrays(source, options, scratch);
     return;
   }
+  if (head.startsWith('PAR1')) {
+    throw new InputError(
+      `${sources[0].name} is Parquet, which is read for pressure only. Save the flow as .npz, HDF5 or CSV.`,
+    );
+  }
   if (/\.(vc7|im7|imx|ims|set)$/i.test(sources[0].name)) throw binaryDavis(sources[0]);
-  const parts = isTecplot(head) ? await zonesOf(sources) : sources;
+  const parts = isTecplot(head)
+    ? await partsOf(sources, 'zone', splitZones)
+    : await partsOf(sources, 'snapshot', (path, size) => splitLongTable(path, size, options));
   const bytes = sources.length * statSync(sources[0].path).size;
   if (threads > 1 && parts.length > 1 && bytes > BYTES_WORTH_THREADS) yield* readOnThreads(parts, options, threads);
   else {
@@ -52,14 +60,14 @@ async function* readArrays(source: Source, options: ReadOptions, scratch: string
   }
 }
 
-/** If the first file has one zone, the others are not searched for more. A second zone in them is refused when met. */
-async function zonesOf(sources: Source[]): Promise<TextPart[]> {
+/** If the first file holds one snapshot, the others are not searched for more. A second in them is refused when met. */
+async function partsOf(sources: Source[], noun: string, split: typeof splitZones): Promise<TextPart[]> {
   const parts: TextPart[][] = [];
   for (const source of sources) {
-    const zones = await splitZones(source.path, statSync(source.path).size);
-    if (!zones && parts.length === 0) return sources;
+    const own = await naming(source, () => split(source.path, statSync(source.path).size));
+    if (!own && parts.length === 0) return sources;
     parts.push(
-      zones?.map((ranges, zone) => ({ ...source, name: `${source.name} (zone ${zone + 1})`, ranges })) ?? [source],
+      own?.map((ranges, index) => ({ ...source, name: `${source.name} (${noun} ${index + 1})`, ranges })) ?? [source],
     );
   }
   return parts.flat();

@@ -6,6 +6,7 @@ import { detectLayout } from '../text/layout.ts';
 import { type ByteRange, CR, LF, loadText } from '../text/lines.ts';
 import { scanRows } from '../text/scanner.ts';
 import { isTecplot, openZone } from '../text/tecplot.ts';
+import { firstTime } from './long-table.ts';
 import { isPlacedBy, type Placement, placePoints, type Strided, scatter } from './placement.ts';
 import { applyFlag, findFlags, findPositions, findVelocities, unitOf } from './quantities.ts';
 import type { ReadOptions, Snapshot } from './snapshot.ts';
@@ -38,7 +39,10 @@ export function readTextSnapshot({ name, path, ranges }: TextPart, options: Read
   const columns = [
     ...new Set([...positions, ...velocities, ...flags.map(({ index }) => index), ...(isInDoubt ? [4] : [])]),
   ];
-  const values = zone ? zone.read(columns, spare.rows) : scanRows(bytes, layout, columns, { spare: spare.rows });
+  const words = { true: 1, false: 0, ...vendor.flagWords };
+  const values = zone
+    ? zone.read(columns, spare.rows)
+    : scanRows(bytes, { ...layout, words }, columns, { spare: spare.rows });
   [spare.text, spare.rows] = [bytes.buffer, values.buffer];
 
   const listed = values.length / columns.length;
@@ -51,7 +55,7 @@ export function readTextSnapshot({ name, path, ranges }: TextPart, options: Read
   const { placement } = spare;
   const frames = scatter(placement, column(velocities[0]), column(velocities[1]), vendor.zeroIsMasked ?? false);
   for (const flag of flags) applyFlag(frames, placement, column(flag.index), flag);
-  const { format, omitsNodes, imageAxes, time = zone?.time } = vendor;
+  const { format, omitsNodes, imageAxes, time = zone ? zone.time : firstTime(bytes, layout, options) } = vendor;
   const units = { length: unitOf(labels, positions), velocity: unitOf(labels, velocities) };
   const { x, y } = placement;
   return { name, x, y, ...frames, listed, omitsNodes, endsAbruptly, time, units, format, imageAxes, warnings };

@@ -5,6 +5,7 @@ import type { Layout } from '../text/layout.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const DAVIS_U = /^(average)?(velocityu|displacementu|vx)$/;
+const DANTEC_STATUS = { valid: 0, rejected: 1, substituted: 1, outside: 1, disabled: 1 };
 
 /** What a table's header tells beyond the names of its columns, and the habits of the program that wrote it. */
 export interface Vendor extends Pick<Snapshot, 'format' | 'time' | 'omitsNodes' | 'imageAxes'> {
@@ -12,6 +13,7 @@ export interface Vendor extends Pick<Snapshot, 'format' | 'time' | 'omitsNodes' 
   /** How many rows there must be. */
   points?: number;
   zeroIsMasked?: boolean;
+  flagWords?: Layout['words'];
 }
 
 export function recogniseVendor({ preamble, labels, width, decimal }: Layout, isZone: boolean): Vendor {
@@ -20,9 +22,11 @@ export function recogniseVendor({ preamble, labels, width, decimal }: Layout, is
   if (davis !== undefined) return davisText(davis, width);
   if (/DSExport|\*HEADER\*|DynamicStudio/i.test(preamble) || has(/^status$/)) {
     const [, columns, rows] = /Width=(\d+)\W+Height=(\d+)/i.exec(preamble) ?? [];
-    const stamp = /TimeStamp\W+?([-+]?\d+([.,]\d+)?(e[-+]?\d+)?)/i.exec(preamble)?.[1];
+    // Newer versions put the frame's number first: `TimeStamp:#12, 0.73 s`.
+    const stamp = /TimeStamp[\s:=",;]+(?:#\d+[\s",;]+)?([-+]?\d+([.,]\d+)?(e[-+]?\d+)?)/i.exec(preamble)?.[1];
     const time = stamp === undefined ? undefined : (parseNumber(stamp, decimal) ?? Number(stamp.replace(',', '.')));
-    return { format: 'Dantec DynamicStudio', labels, time, points: rows ? Number(columns) * Number(rows) : undefined };
+    const points = rows ? Number(columns) * Number(rows) : undefined;
+    return { format: 'Dantec DynamicStudio', labels, time, points, flagWords: DANTEC_STATUS };
   }
   if (/PIVlab/i.test(preamble) || has(/^vectortype$/)) {
     // Its Tecplot files have the units only in a comment.

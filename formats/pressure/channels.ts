@@ -1,7 +1,7 @@
 import { InputError } from '../../schemas/errors.ts';
 import type { PressureSettings } from '../../schemas/steps/ingest-pressure.ts';
 import { PASCALS } from '../../schemas/units.ts';
-import { isCounterLabel, isTimeLabel, listLabels } from '../labels.ts';
+import { isCounterLabel, isReferenceLabel, isTimeLabel, listLabels } from '../labels.ts';
 import { type Column, selectColumn, selectColumns, type Table } from '../tables/table.ts';
 
 /** What a record's columns are, by index. */
@@ -28,6 +28,7 @@ export function chooseChannels(table: Table, settings: PressureSettings): Channe
   if (taps.length === 0)
     throw new InputError(`it has no columns of taps among ${listLabels(columns)}. Set \`columns\`.`);
   if (settings.columns === undefined && settings.unit !== 'none') checkAlike(taps.map((index) => columns[index]));
+  if (String(settings.columns ?? '*').includes('*')) checkNoReference(taps.map((index) => columns[index]));
   return { taps, time, reference };
 }
 
@@ -77,5 +78,15 @@ function checkAlike(taps: Column[]): void {
   if (others.length === 0 || (others.length === taps.length && taps.every(({ unit }) => unit === taps[0].unit))) return;
   throw new InputError(
     `not all of its columns look like taps: it has ${listLabels(others)}. Set \`columns\` to the taps, such as 3-20 or "P*".`,
+  );
+}
+
+/** Taken for a tap, a reference pressure would also go unsubtracted. */
+function checkNoReference(taps: Column[]): void {
+  const references = taps.filter(isReferenceLabel);
+  if (references.length === 0) return;
+  throw new InputError(
+    `it has ${listLabels(references)} beside the taps. Set \`referenceColumn\` to the one to subtract from them, if any, ` +
+      'and `columns` to the taps by number, such as 3-20.',
   );
 }

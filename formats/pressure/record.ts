@@ -15,6 +15,8 @@ export interface PressureRecord {
   /** With no `rateHz` it counts samples. */
   t: Float64Array;
   rateHz?: number;
+  /** It had times, which fit no steady clock. */
+  isUneven?: boolean;
 }
 
 export function readRecord(
@@ -50,7 +52,8 @@ export function readRecord(
     const t = chooseTimes(samples, 'samples', { ...settings, times }, own);
     const channels = taps.map((tap) => table.columns[tap].text);
     if (t && !times && settings.rateHz) return { cp, channels, t, rateHz: settings.rateHz };
-    return { cp, channels, ...(t && samples > 1 ? fitRate(t) : { t: evenTimes(samples, 1, 0) }) };
+    const steady = t && samples > 1 ? fitRate(t) : undefined;
+    return { cp, channels, ...(steady ?? { t: evenTimes(samples, 1, 0), isUneven: t !== undefined && samples > 1 }) };
   });
 }
 

@@ -20,12 +20,16 @@ export async function arrayTable({ arrays, format }: Container, choice: ArrayCho
   const vectors = [...arrays].filter((named) => named !== main && rankOf(named) === 1);
   // HDF5 and MATLAB list names alphabetically, which puts P10 before P2.
   if (format !== 'npz') vectors.sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+  // A file may hold the PIV's clock too, so those beside the record come first.
+  if (main) vectors.sort((a, b) => +(groupOf(b) === groupOf(main)) - +(groupOf(a) === groupOf(main)));
   const columns: (Column & ColumnValues)[] = [];
   let rows = Math.max(0, ...vectors.map(([, { shape }]) => sizeOf(shape)));
   if (main) {
-    const time = vectors.find((named) => isTimeLabel(labelOf(named)));
+    const clocks = vectors.filter((named) => isTimeLabel(labelOf(named))).map(([, { shape }]) => sizeOf(shape));
     const [height = 1, width = 1] = main[1].shape.filter((length) => length !== 1);
-    const turned = isTurned(height, width, time && sizeOf(time[1].shape), choice);
+    const hasFields = [...arrays].some((named) => rankOf(named) > 2);
+    const times = clocks.find((length) => length === height || length === width) ?? (hasFields ? undefined : clocks[0]);
+    const turned = isTurned(height, width, times, choice);
     const values = await readWhole(main[1]);
     const { name, unit = name === 'cp' ? 'cp' : undefined } = labelOf(main);
     rows = turned ? width : height;
@@ -51,6 +55,11 @@ export async function arrayTable({ arrays, format }: Container, choice: ArrayCho
   };
 }
 
+/** A matrix with a name that pressure usually has. */
+export function isRecord(named: Named): boolean {
+  return rankOf(named) === 2 && /^(cp|p|pressures?)$/.test(labelOf(named).name);
+}
+
 function chooseMain(arrays: Container['arrays'], { variable, oneColumn }: ArrayChoice): Named | undefined {
   const all = [...arrays];
   if (variable !== undefined) {
@@ -62,7 +71,7 @@ function chooseMain(arrays: Container['arrays'], { variable, oneColumn }: ArrayC
   }
   if (all.length === 1 && rankOf(all[0]) <= 2) return all[0];
   const matrices = oneColumn ? [] : all.filter((named) => rankOf(named) === 2);
-  const usual = matrices.filter((named) => /^(cp|p|pressures?)$/.test(labelOf(named).name));
+  const usual = matrices.filter(isRecord);
   if (matrices.length < 2 || usual.length === 1) return usual[0] ?? matrices[0];
   throw new InputError(
     `it holds ${describeArrays(new Map(matrices))}. Set \`variable\` to the one that is the record.`,
@@ -81,6 +90,10 @@ function isTurned(height: number, width: number, times: number | undefined, { ti
     `its array of ${height} × ${width} has more columns than rows. ` +
       'Set `timeAxis` to `columns` if each column is a sample, or to `rows` if each row is.',
   );
+}
+
+function groupOf([path]: Named): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
 }
 
 function rankOf([, { shape }]: Named): number {

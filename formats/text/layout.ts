@@ -27,6 +27,8 @@ export interface Layout {
   bodyStart: number;
   /** Lines that may stand between rows. */
   skipped?: RegExp;
+  /** What the words in a column of text stand for, in lower case. */
+  words?: Record<string, number>;
 }
 
 export interface LayoutHints {

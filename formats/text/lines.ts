@@ -36,6 +36,15 @@ export function loadText(path: string, ranges?: ByteRange[], spare?: ArrayBuffer
   }
 }
 
+/** For a file of several parts that begin at `starts`, the bytes of each, after those that precede the first. */
+export function withHeader(starts: number[], size: number): ByteRange[][] | undefined {
+  if (starts.length < 2) return undefined;
+  return starts.map((start, part) => [
+    [0, starts[0]],
+    [start, starts[part + 1] ?? size],
+  ]);
+}
+
 export function lineAt(bytes: Buffer, start: number): Line {
   let end = start;
   while (bytes[end] !== LF && bytes[end] !== CR) end++;

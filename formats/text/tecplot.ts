@@ -3,7 +3,7 @@ import { fileRange } from '../arrays/byte-reader.ts';
 import { parseLabel } from '../labels.ts';
 import { damaged } from '../source.ts';
 import { detectLayout, type Layout, type LayoutHints } from './layout.ts';
-import { type ByteRange, LF, linesOf } from './lines.ts';
+import { type ByteRange, LF, linesOf, withHeader } from './lines.ts';
 import { scanRows } from './scanner.ts';
 
 const VARIABLES = /\bVARIABLES\s*=(.*?)(?=\b(ZONE|DATASETAUXDATA|TITLE|FILETYPE)\b|$)/is;
@@ -62,11 +62,7 @@ export async function splitZones(path: string, size: number): Promise<ByteRange[
       if (start > (starts.at(-1) ?? 0)) starts.push(start);
     }
   }
-  if (starts.length < 2) return undefined;
-  return starts.map((start, zone) => [
-    [0, starts[0]],
-    [start, starts[zone + 1] ?? size],
-  ]);
+  return withHeader(starts, size);
 }
 
 /** Where the comma is the decimal mark, Insight still ends each value with a comma and a space. */

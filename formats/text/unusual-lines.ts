@@ -19,7 +19,7 @@ export class UnusualLines {
   }
 
   read(line: Line): number[] | undefined {
-    const { separator, width, kinds, labels, skipped } = this.layout;
+    const { separator, width, kinds, labels, skipped, words = {} } = this.layout;
     const cells = splitCells(line.text, separator);
     const filled = withoutEmptyEnd(cells);
     const repeatsHeader = labels?.every(({ text }, column) => text === (cells[column] ?? ''));
@@ -39,7 +39,9 @@ export class UnusualLines {
     }
     if (kinds[0] === 'number' && startsWithText) throw this.notNumber(line, cells, 0);
     return this.columns.map((column) => {
-      const value = this.parse(cells[column] ?? '');
+      const cell = cells[column] ?? '';
+      const isWord = kinds[column] === 'text' && Object.hasOwn(words, cell.toLowerCase());
+      const value = isWord ? words[cell.toLowerCase()] : this.parse(cell);
       if (value === undefined || (this.finite && !Number.isFinite(value))) throw this.notNumber(line, cells, column);
       return value;
     });

@@ -199,3 +199,35 @@ test('an array whose time varies fastest is turned round through several tiles',
   }
   assert.equal(frame, 70);
 });
+
+const square = (row) => [0, 1].flatMap((y) => [0, 1].map((x) => row(x, y)));
+
+test("DynamicStudio's time stamp may follow the frame's number, and its status may be a word", async () => {
+  const file = (frame) =>
+    fileWith([
+      '>>*HEADER*<<',
+      `TimeStamp:#${frame + 1}, ${frame / 4} s`,
+      '>>*DATA*<<',
+      'X (m)[m],Y (m)[m],Status[-],U[m/s],V[m/s]',
+      ...square((x, y) => `${x},${y},"${x + y === 2 ? 'Rejected' : 'Valid'}",3,4`),
+    ]);
+  const flow = await ingestPiv([file(0), file(1)]);
+  assert.deepEqual(flow.t, [0, 0.25]);
+  assert.deepEqual(flow.u.slice(0, 4), [3, 3, 3, Number.NaN]);
+});
+
+test('a flag may be True and False', async () => {
+  const file = fileWith([`${PLAIN};valid`, ...square((x, y) => `${x};${y};3;4;${x ? 'True' : 'False'}`)]);
+  assert.deepEqual((await ingestPiv(file)).u, [Number.NaN, 3, Number.NaN, 3]);
+});
+
+test('one table may hold many snapshots, told apart by their time or number', async () => {
+  const rows = [1, 2, 3].flatMap((frame) => square((x, y) => `${frame};${x};${y};${frame};0\r`));
+  const timed = await ingestPiv(fileWith([`t [ms];${PLAIN}\r`, ...rows]));
+  assert.deepEqual(timed.t, [0.001, 0.002, 0.003]);
+  assert.deepEqual(timed.u, [1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
+  const numbered = await ingestPiv(fileWith([`frame;${PLAIN}\r`, ...rows]));
+  assert.deepEqual([numbered.u, numbered.artifact.meta.timed], [timed.u, false]);
+  const heated = await ingestPiv(fileWith([`${PLAIN};T`, ...square((x, y) => `${x};${y};3;4;${20 + x + 2 * y}`)]));
+  assert.equal(heated.metrics.frames, 1);
+});

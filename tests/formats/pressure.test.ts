@@ -53,7 +53,7 @@ test('rounded time stamps give a steady clock, and dropped samples are refused',
 });
 
 test('a pause between LabVIEW segments is refused', async () => {
-  const segment = (start) => ['Samples\t3', `X0\t${start}`, 'Delta_X\t0.1', 'X_Value\tA', '\t1', '\t2', '\t3'];
+  const segment = (start) => ['Samples\t3', `X0\t${start}`, 'Delta_X\t0.01', 'X_Value\tA', '\t1', '\t2', '\t3'];
   const file = fileWith(['LabVIEW Measurement', ...segment(0), ...segment(5)]);
   await assert.rejects(ingestPressure(file, { unit: 'none' }), refusal(/not evenly spaced/));
 });
@@ -114,4 +114,18 @@ test('the tubing correction recovers what a resonant tube distorted', async () =
     ingestPressure(file, { ...settings, tubing: leading }),
     refusal(/its phase rises, but a tube delays/),
   );
+});
+
+test('a reference pressure is not taken for a tap', async () => {
+  const file = fileWith(['P1 [Pa],P2 [Pa],P_ref [Pa]', '150,250,50', '160,260,60']);
+  for (const columns of [undefined, 'P*'])
+    await assert.rejects(ingestPressure(file, { ...air, columns }), refusal(/"P_ref \[Pa\]".*`referenceColumn`/));
+  assert.deepEqual((await ingestPressure(file, { ...air, referenceColumn: 'P_ref' })).cp, [1, 2, 1, 2]);
+});
+
+test('a record that the laser triggered may skip, and then has no clock', async () => {
+  const rows = Array.from({ length: 30 }, (_, row) => `${row / 10},0.5`).toSpliced(12, 1);
+  const { samples, rateHz, warnings } = await ingestPressure(fileWith(['t,cp', ...rows]));
+  assert.deepEqual([samples, rateHz], [29, undefined]);
+  assert.match(warnings[0], /row by row/);
 });

@@ -149,7 +149,9 @@ for (const [format, write] of Object.entries({
         const axes = { t: flow.t.length, y: flow.y.length, x: flow.x.length };
         await write(path, [
           ...['u', 'v'].map((name) => variable(name, axes, Float32Array.from(flow[name]))),
-          ...['x', 'y', 't'].map((name) => coordinate(name, Float64Array.from(flow[name]))),
+          ...['x', 'y', 't'].map((name) =>
+            coordinate(name, Float64Array.from(flow[name]), name === 't' ? 's' : undefined),
+          ),
         ]);
         const read = await ingestPiv(path, { lengthUnit: 'm', velocityUnit: 'm/s' });
         assertSameFlow(read, flow);
