@@ -4,8 +4,9 @@ import { type Lease, removeDeadLeases, tryLease, withLease } from '../artifacts/
 import { prepareStore } from '../artifacts/store/open-store.ts';
 import { rememberKeys } from '../artifacts/store/reasons.ts';
 import { RememberedHashes } from '../artifacts/store/remembered-hashes.ts';
-import { newRunId, RUN_LEASE, readRun, readRunRecord, type StoredRun, saveRun } from '../artifacts/store/runs.ts';
-import { removeDeadScratch } from '../artifacts/store/scratch.ts';
+import { fillReserve, spendReserve } from '../artifacts/store/reserve.ts';
+import { newRunId, RUN_LEASE, readRunIfWhole, type StoredRun, saveRun } from '../artifacts/store/runs.ts';
+import { assertWritable, removeDeadScratch } from '../artifacts/store/scratch.ts';
 import type { Store } from '../artifacts/store/store.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Plan } from '../schemas/run.ts';
@@ -42,18 +43,28 @@ export async function beginRun({ store, config }: Site, plan: Plan, earlier?: St
 
 /** Creates the store if need be, and keeps the hashes that planning found. */
 export async function readyStore(store: Store): Promise<void> {
+  assertWritable(store.localFolder);
+  removeDeadScratch(store.localFolder);
   await prepareStore(store);
+  await fillReserve(store);
   RememberedHashes.in(store.localFolder).save();
-  await tidyUp(store);
+  await closeKilledRuns(store);
 }
 
-/** Clears away what killed commands left, and closes their runs as interrupted. */
-async function tidyUp(store: Store): Promise<void> {
+/** Makes room for `gc` to work in, and writes nothing that a full disk could refuse. */
+export async function readyToCollect(store: Store): Promise<void> {
+  assertWritable(store.localFolder);
   removeDeadScratch(store.localFolder);
+  await spendReserve(store);
+  await prepareStore(store);
+}
+
+/** Removes the leases that killed commands left, and closes their runs as interrupted. */
+async function closeKilledRuns(store: Store): Promise<void> {
   await removeDeadLeases(store, async (name) => {
-    const record = name.startsWith(RUN_LEASE) ? await readRunRecord(store, name.slice(RUN_LEASE.length)) : undefined;
-    if (record?.status !== 'running' || record.cluster) return;
-    const closed = await closeRun(store, await readRun(store, record.id), [], 'interrupted');
+    const run = name.startsWith(RUN_LEASE) ? await readRunIfWhole(store, name.slice(RUN_LEASE.length)) : undefined;
+    if (run?.status !== 'running' || run.cluster) return;
+    const closed = await closeRun(store, run, [], 'interrupted');
     await rememberKeys(store, closed);
     await saveRun(store, closed);
   });

@@ -1,11 +1,10 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type readFrames from '../activities/jobs/frames.ts';
 import { readArrays } from '../artifacts/arrow-arrays.ts';
 import { type Artifact, isKind, openArtifact as openFolder } from '../artifacts/artifact.ts';
 import { resolveArtifact } from '../artifacts/store/refs.ts';
 import { readOrigin } from '../artifacts/store/results.ts';
-import { scratchPath, withScratch } from '../artifacts/store/scratch.ts';
+import { makeScratch, withScratch } from '../artifacts/store/scratch.ts';
 import { fetchArtifacts } from '../artifacts/store/stored-artifacts.ts';
 import { callJob } from '../engine/call-job.ts';
 import { openSite, type Site } from '../engine/site.ts';
@@ -26,9 +25,7 @@ export async function openArtifact(ref: string): Promise<OpenedArtifact> {
   const site = await openSite(console.error);
   const { store } = site;
   const { artifact: id, step } = await resolveArtifact(store, ref);
-  const scratch = scratchPath(store.localFolder);
-  mkdirSync(scratch);
-  const artifact = openFolder(await fetchArtifacts(store, [id], scratch), id);
+  const artifact = openFolder(await fetchArtifacts(store, [id], makeScratch(store.localFolder)), id);
   const metrics = step?.run.states[step.index].metrics ?? (await readOrigin(store, id))?.metrics ?? {};
   return { ...artifact, metrics, frames: (start = 0, count) => framesOf(artifact, start, count) };
 }

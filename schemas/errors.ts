@@ -1,3 +1,5 @@
+const DISK_FULL = 'The disk is full, or takes no file this large';
+
 /** The user's data or settings are at fault, so another attempt would fail alike. The message gives cause and fix. */
 export class InputError extends Error {
   override name = 'InputError';
@@ -19,7 +21,7 @@ export function codeOf(error: unknown): string | undefined {
 /** The message, with the fix where the system's own words give none. */
 export function explainFailure(error: unknown): string {
   const message = messageOf(error);
-  return /ENOSPC|EDQUOT|EFBIG/.test(message)
-    ? `The disk is full, or takes no file this large (${message}). Free some space, perhaps with \`pipeline gc\`, then resume.`
+  return /ENOSPC|EDQUOT|EFBIG/.test(message) && !message.includes(DISK_FULL)
+    ? `${DISK_FULL} (${message}). Free some space, perhaps with \`pipeline gc\`, then resume.`
     : message;
 }

@@ -14,7 +14,7 @@ export async function settleStep(attempt: Attempt, capacity: Capacity, explain: 
   const { store, index, recipe, key, record, signal } = attempt;
   if (await reuse(attempt)) return;
   const onWait = (): Promise<void> =>
-    record.update({ status: 'running', reason: 'waiting: the same step is running elsewhere' });
+    record.update({ status: 'running', key, reason: 'waiting: the same step is running elsewhere' });
   const make = async (): Promise<void> => {
     if (await reuse(attempt)) return;
     const reason = await explain(index, recipe);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, constants, copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Artifact } from '../../artifacts/artifact.ts';
@@ -34,10 +34,17 @@ export default async function runCommand(context: Context): Promise<StepOutput<t
   const [program, ...rest] = settings.run.map(String);
   // On a worker, a file with an absolute path lies elsewhere. A program stays where it is, beside its libraries.
   const placed = rest.map((word) => (isAbsolute(word) && files.find(({ name }) => name === word)?.path) || word);
-  if (!isAbsolute(program) && files.some(({ name }) => name === normalize(program)))
-    chmodSync(join(cwd, program), 0o755);
-  await execute(program, placed, { cwd, env }, context);
+  await execute(readyProgram(program, files, cwd), placed, { cwd, env }, context);
   return { meta: {}, metrics: readMetrics(join(output, METRICS_FILE)) };
+}
+
+/** A link, such as `.venv/bin/python`, is started where it lies: a copy would not find its environment. */
+function readyProgram(program: string, files: { name: string; path: string }[], cwd: string): string {
+  const own = isAbsolute(program) ? undefined : files.find(({ name }) => name === normalize(program));
+  if (!own) return program;
+  if (program.includes('/') && lstatSync(own.path).isSymbolicLink()) return own.path;
+  chmodSync(join(cwd, program), 0o755);
+  return program;
 }
 
 /** Returns the working folder, which lies deep enough for every `../` to stay inside the scratch folder. */

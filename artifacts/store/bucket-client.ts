@@ -50,8 +50,11 @@ export class BucketClient {
         const passing =
           status >= 500 || status === 409 || name === 'TimeoutError' || NETWORK_FAULT.test(codeOf(error) ?? '');
         if (!passing || Date.now() > deadline) {
-          const cause = messageOf(error) || codeOf(error);
-          throw new Error(`The store ${this.location} cannot be used: ${cause}. Check \`s3\` in temporal.config.ts.`);
+          const cause = messageOf(error).replace(/\.$/, '') || codeOf(error);
+          const keys = status === 403 ? ', and AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY' : '';
+          throw new Error(
+            `The store ${this.location} cannot be used: ${cause}. Check \`store\` and \`s3\` in temporal.config.ts${keys}.`,
+          );
         }
         await sleep(pauseMs);
       }

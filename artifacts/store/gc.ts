@@ -3,7 +3,7 @@ import type { Result } from '../../schemas/result.ts';
 import { withLease } from './lease.ts';
 import { MANY_AT_ONCE } from './records.ts';
 import { readOrigins } from './results.ts';
-import { mayBeRunning, type RunRecord, readRun, readRunRecords } from './runs.ts';
+import { mayBeRunning, type RunRecord, readRunIfWhole, readRunRecords } from './runs.ts';
 import type { Store } from './store.ts';
 import { readManifests, removeArtifact } from './stored-artifacts.ts';
 
@@ -53,7 +53,9 @@ async function findNeeded(store: Store, keep: (runs: RunRecord[]) => RunRecord[]
   const artifacts = new Set<string>();
   for (const record of records) {
     if (!chosen.has(record) && !(await mayBeRunning(store, record))) continue;
-    const { id, findings, plan, states } = await readRun(store, record.id);
+    const run = await readRunIfWhole(store, record.id);
+    if (!run) continue;
+    const { id, findings, plan, states } = run;
     needed.add(`runs/${id}`).add(`findings/${findings}`);
     for (const { sha256 } of plan.fileLists.flat()) needed.add(`sources/${sha256}`);
     for (const { key, artifact } of states) {

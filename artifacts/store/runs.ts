@@ -56,11 +56,17 @@ export async function readRunRecords(store: Store): Promise<RunRecord[]> {
 }
 
 export async function readRun(store: Store, id: string): Promise<StoredRun> {
+  const run = await readRunIfWhole(store, id);
+  if (!run) throw new UsageError(`The record of run ${id} is missing or damaged. Run its spec again.`);
+  return run;
+}
+
+/** For going through all runs, which one that is damaged or half removed must not prevent. */
+export async function readRunIfWhole(store: Store, id: string): Promise<StoredRun | undefined> {
   const record = await readRunRecord(store, id);
   const plan = await readRecord<Plan>(store, runKey(id, 'plan.json'));
   const states = await readRecord<StepState[]>(store, runKey(id, 'states.json'));
-  if (!record || !plan || !states)
-    throw new UsageError(`The record of run ${id} is missing or damaged. Run its spec again.`);
+  if (!record || !plan || !states) return undefined;
   const run = { ...record, plan, states };
   if (run.status === 'running') await refreshStates(store, run);
   return run;
@@ -91,6 +97,13 @@ export async function requestStop(store: Store, run: Submission, status: StopSta
 
 export async function readStopRequest(store: Store, run: Submission): Promise<StopStatus | undefined> {
   return ((await store.get(`${liveFolder(run)}.stop`))?.toString() || undefined) as StopStatus | undefined;
+}
+
+/** The state of a step whose worker died still says `running`, but its lease lapses. */
+export async function stepsAtWork(store: Store, { states }: Run): Promise<number[]> {
+  const running = [...states.keys()].filter((index) => states[index].status === 'running');
+  const leased = await pMap(running, (index) => isLeased(store, String(states[index].key)), MANY_AT_ONCE);
+  return running.filter((_index, place) => leased[place]);
 }
 
 export async function mayBeRunning(store: Store, record: RunRecord): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { GC_LEASE } from './gc.ts';
 import { withLease } from './lease.ts';
 import { readOrigin } from './results.ts';
-import { mayBeRunning, readRun, readRunRecords } from './runs.ts';
+import { mayBeRunning, readRunIfWhole, readRunRecords } from './runs.ts';
 import type { Store } from './store.ts';
 import { dataKey, readManifest } from './stored-artifacts.ts';
 
@@ -34,7 +34,7 @@ async function expectedArtifacts(store: Store): Promise<Set<string>> {
   const expected = new Set(await store.list('artifacts'));
   for (const record of await readRunRecords(store)) {
     const running = await mayBeRunning(store, record);
-    for (const { artifact, status } of (await readRun(store, record.id)).states) {
+    for (const { artifact, status } of (await readRunIfWhole(store, record.id))?.states ?? []) {
       if (artifact && (status === 'ran' || status === 'cached')) expected.add(artifact);
       else if (artifact && running) expected.delete(artifact);
     }

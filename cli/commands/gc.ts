@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { collectGarbage } from '../../artifacts/store/gc.ts';
 import { type RunRecord, requireRunId } from '../../artifacts/store/runs.ts';
-import { readyStore } from '../../engine/begin-run.ts';
+import { readyToCollect } from '../../engine/begin-run.ts';
 import { addCommand, type JsonOption, repeated, wholeNumber, withSite } from '../action.ts';
 import { counted, print, printJson, size, table } from '../text.ts';
 
@@ -26,7 +26,7 @@ export function addGc(program: Command): void {
     .action(({ keep = Number.POSITIVE_INFINITY, keepRun = [], yes = false, json }: GcOptions) =>
       withSite(async ({ store }) => {
         const pinned = await Promise.all(keepRun.map((typed) => requireRunId(store, typed)));
-        await readyStore(store);
+        await readyToCollect(store);
         const garbage = await collectGarbage(store, (runs) => chooseRuns(runs, keep, pinned), yes);
         const found = Object.entries(garbage).filter(([, { names }]) => names.length > 0);
         const bytes = found.reduce((sum, [, kind]) => sum + kind.bytes, 0);

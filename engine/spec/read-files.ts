@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { LIMITS, type SpecFile, specFileSchema } from '../../schemas/spec.ts';
 import { explainMissing } from '../plan/find-files.ts';
@@ -26,11 +26,10 @@ export function readLayers(file: string): Layer[] {
 }
 
 /** The value of a `--set` or `--grid` option. */
-export function parseValue(text: string, where: string): unknown {
-  return toValue(
-    parseYaml(text, () => where),
-    where,
-  );
+export function parseValue(address: string, text: string, where: string): unknown {
+  const document = parseYaml(text, () => where);
+  if (isWordsAddress(address)) keepAsTyped(document.contents);
+  return toValue(document, where);
 }
 
 function readLayer(path: string, namedAt: string): Layer {
@@ -42,12 +41,37 @@ function readLayer(path: string, namedAt: string): Layer {
   if (text.includes('\0')) throw new UsageError(`${shown(path)} is not UTF-8 text. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${shown(path)}:${lineCounter.linePos(offset).line}`;
-  const document = parseYaml(text, at, lineCounter);
+  const document = parseYaml(withoutPasteMarks(text), at, lineCounter);
+  visit(document, {
+    Pair(_place, { key, value }, path) {
+      const outer = path.at(-2);
+      const inSettings = isPair(outer) && String(outer.key) === 'with';
+      if (isWordsAddress(inSettings ? `step.${key}` : String(key))) keepAsTyped(value);
+    },
+  });
   const where = (...keys: PropertyKey[]): string => at(offsetOf(document, keys));
   const problems = new Problems();
   const content = problems.parse(specFileSchema, toValue(document, shown(path)) ?? {}, '', where);
   problems.throwIfAny();
   return { path, text, folder: dirname(path), where, content: content as SpecFile };
+}
+
+/** A spec copied from a web page or a chat may bring no-break spaces and a code fence. Line numbers stay as they are. */
+function withoutPasteMarks(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '')
+    .replace(/(?<![\p{L}\p{N}])\u00a0|\u00a0(?![\p{L}\p{N}])/gu, ' ');
+}
+
+/** A command's arguments and an artifact's id are words, even those such as `0007`, `1.10` and `123e45`. */
+function isWordsAddress(address: string): boolean {
+  return /^[^.]+(\.with)?\.(run|id)$/.test(address);
+}
+
+function keepAsTyped(node: unknown): void {
+  if (isSeq(node)) node.items.forEach(keepAsTyped);
+  else if (isScalar(node) && node.value !== null) node.value = node.source;
 }
 
 function parseYaml(text: string, at: (offset: number) => string, lineCounter?: LineCounter): Document {

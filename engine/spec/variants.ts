@@ -21,7 +21,7 @@ export function parseAssignments(request: Request, option: 'set' | 'grid'): Over
     const where = `--${option} ${typed}`;
     const [, address, text] = typed.match(/^([^=]+)=(.+)$/s) ?? [];
     if (!address) throw new UsageError(`${where}: expected STEP.SETTING=${option === 'set' ? 'VALUE' : 'A,B'}.`);
-    const value = parseValue(option === 'set' ? text : `[${text}]`, where);
+    const value = parseValue(address.trim(), option === 'set' ? text : `[${text}]`, where);
     return { address: address.trim(), value, source: { folder: request.folder, where: () => where } };
   });
 }

@@ -1,23 +1,26 @@
 import type { Client } from '@temporalio/client';
+import { prepareStore } from '../../artifacts/store/open-store.ts';
+import { stepsAtWork } from '../../artifacts/store/runs.ts';
+import type { Store } from '../../artifacts/store/store.ts';
 import { isDone, type Run } from '../../schemas/run.ts';
-import { taskQueue } from './schedule.ts';
+import { CONTROL_QUEUE, taskQueue } from './schedule.ts';
 
 const ACTIVITY_QUEUE = 2;
 /** A worker with a free slot asks for work at least once a minute. Temporal remembers it for five. */
 const SILENT_MS = 75_000;
 
 /** Says which queues have work ahead and no worker, if any do. */
-export async function missingWorkers(
-  client: Client,
-  storeId: string,
-  { plan, states }: Run,
-): Promise<string | undefined> {
-  const queuesOf = (wanted: (index: number) => boolean): string[] =>
-    plan.steps.filter((_step, index) => wanted(index)).map(({ queue }) => queue);
-  const busy = new Set(queuesOf((index) => states[index].status === 'running'));
+export async function missingWorkers(client: Client, store: Store, run: Run): Promise<string | undefined> {
+  const { plan, states } = run;
+  const storeId = await prepareStore(store);
+  const isUnserved = async (queue: string): Promise<boolean> => !(await isServed(client, taskQueue(storeId, queue)));
+  const ahead = plan.steps.filter((_step, index) => !isDone(states[index]) && states[index].status !== 'failed');
+  if (ahead.length === 0 && (await isUnserved(CONTROL_QUEUE)))
+    return 'The steps have ended, and no worker is free to write the report. Start one with `pipeline worker`.';
+  const busy = new Set((await stepsAtWork(store, run)).map((index) => plan.steps[index].queue));
   const missing: string[] = [];
-  for (const queue of new Set(queuesOf((index) => !isDone(states[index]) && states[index].status !== 'failed'))) {
-    if (!busy.has(queue) && !(await isServed(client, taskQueue(storeId, queue)))) missing.push(queue);
+  for (const queue of new Set(ahead.map((step) => step.queue))) {
+    if (!busy.has(queue) && (await isUnserved(queue))) missing.push(queue);
   }
   if (missing.length === 0) return undefined;
   return (

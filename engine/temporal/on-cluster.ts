@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { closeRun } from '../../activities/finish/close-run.ts';
 import { finishRun } from '../../activities/finish/finish-run.ts';
 import { prepareStore } from '../../artifacts/store/open-store.ts';
 import {
@@ -9,6 +10,8 @@ import {
   requestStop,
   type StoredRun,
   type Submission,
+  saveRun,
+  stepsAtWork,
 } from '../../artifacts/store/runs.ts';
 import { shareSources } from '../../artifacts/store/sources.ts';
 import type { Config } from '../../schemas/config.ts';
@@ -35,25 +38,17 @@ export async function carryOutOnCluster(
   { signal, submitOnly }: CarryOptions,
 ): Promise<void> {
   const { store, say } = site;
-  const { client } = await connect(site.config.temporal ?? {});
-  const storeId = await prepareStore(store);
-  const lists = new Set(
-    run.plan.steps.flatMap(({ files }, index) => (isDone(run.states[index]) ? [] : Object.values(files))),
-  );
-  await shareSources(
-    store,
-    [...lists].flatMap((list) => run.plan.fileLists[list]),
-  );
-  const submitRest = async (): Promise<void> => {
-    const schedule = scheduleOf(await readRun(store, run.id), (queue) => taskQueue(storeId, queue), PACE);
-    await submit(client, run, taskQueue(storeId, CONTROL_QUEUE), schedule);
-  };
-  await submitRest();
+  const client = await submitRest(site, run).catch(async (error: unknown) => {
+    // Left open, the run could be neither resumed nor cancelled for as long as the cluster is out of reach.
+    await requestStop(store, run, 'interrupted');
+    await saveRun(store, await closeRun(store, run, [], 'interrupted'));
+    throw error;
+  });
   let said = '';
   for (let polls = 0; (await readRunRecord(store, run.id))?.status === 'running'; polls++) {
     if (signal.aborted) return stopOnCluster(site, run, 'interrupted');
     if (polls % POLLS_PER_CHECK === 0) {
-      const notice = await missingWorkers(client, storeId, await readRun(store, run.id)).catch(
+      const notice = await missingWorkers(client, store, await readRun(store, run.id)).catch(
         () => 'Temporal does not answer. Waiting for it.',
       );
       if (notice && notice !== said) say(notice);
@@ -61,7 +56,7 @@ export async function carryOutOnCluster(
       if (submitOnly) return;
       const status = await workflowStatus(client, run).catch(() => 'RUNNING');
       // A server without a database forgets its workflows when it restarts.
-      if (status === undefined) await submitRest();
+      if (status === undefined) await submitRest(site, await readRun(store, run.id));
       else if (status === 'FAILED')
         await client.workflow.getHandle(workflowId(run)).result().catch(explainWorkflowFailure);
       else if (status === 'TERMINATED') return stopOnCluster(site, run, 'cancelled');
@@ -79,7 +74,7 @@ export async function stopOnCluster(site: Site, run: StoredRun, status: 'cancell
   if (await isOpen()) await handle.cancel();
   // Running steps see the request in the store. Once they have ended, no worker is needed to close the run.
   const deadline = Date.now() + STOP_MS;
-  while (Date.now() < deadline && (await readRun(store, run.id)).states.some((state) => state.status === 'running'))
+  while (Date.now() < deadline && (await stepsAtWork(store, await readRun(store, run.id))).length > 0)
     await sleep(POLL_MS);
   if (await isOpen())
     await handle.terminate(`${await readStopRequest(store, run)} from the command line`).catch(ignoreEnded);
@@ -90,7 +85,7 @@ export async function stopOnCluster(site: Site, run: StoredRun, status: 'cancell
 export async function sayIfUnserved({ store, config, say }: Site, run: StoredRun): Promise<void> {
   if (!config.temporal?.address) return;
   const notice = await connect(config.temporal)
-    .then(async ({ client }) => missingWorkers(client, await prepareStore(store), run))
+    .then(({ client }) => missingWorkers(client, store, run))
     .catch(messageOf);
   if (notice) say(notice);
 }
@@ -102,6 +97,21 @@ export async function isOpenOnCluster(config: Config, run: Submission): Promise<
   } catch {
     return true;
   }
+}
+
+/** Submits the steps that are not done, once their files are in the store. */
+async function submitRest({ store, config }: Site, run: StoredRun): Promise<Client> {
+  const { client } = await connect(config.temporal ?? {});
+  const storeId = await prepareStore(store);
+  const { steps, fileLists } = run.plan;
+  const lists = new Set(steps.flatMap(({ files }, index) => (isDone(run.states[index]) ? [] : Object.values(files))));
+  await shareSources(
+    store,
+    [...lists].flatMap((list) => fileLists[list]),
+  );
+  const schedule = scheduleOf(run, (queue) => taskQueue(storeId, queue), PACE);
+  await submit(client, run, taskQueue(storeId, CONTROL_QUEUE), schedule);
+  return client;
 }
 
 async function workflowStatus(client: Client, run: Submission): Promise<string | undefined> {

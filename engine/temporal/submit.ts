@@ -18,5 +18,7 @@ export function submit(client: Client, run: StoredRun, taskQueue: string, schedu
 
 /** The workflow fails only when the run's record cannot be completed. A failed step is no failure of it. */
 export function explainWorkflowFailure(error: unknown): never {
-  throw new Error(`The run could not be recorded. ${explainFailure(rootCause(error) ?? messageOf(error))}`);
+  throw new Error(
+    `The run could not be recorded. ${explainFailure(rootCause((error as Error).cause) ?? messageOf(error))}`,
+  );
 }

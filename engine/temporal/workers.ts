@@ -1,12 +1,13 @@
 import { totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Context } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { finishRun } from '../../activities/finish/finish-run.ts';
 import { Capacity } from '../../activities/runner/capacity.ts';
 import { Runner } from '../../activities/runner/runner.ts';
 import { readRun, requestStop } from '../../artifacts/store/runs.ts';
 import { packageFile } from '../../runtime/package-files.ts';
+import { codeOf, explainFailure } from '../../schemas/errors.ts';
 import type { Activities, StepOutcome } from '../../schemas/schedule.ts';
 import type { Site } from '../site.ts';
 import type { Link } from './connect.ts';
@@ -61,7 +62,7 @@ function activitiesOf({ store, getPool }: Site, runner: Runner): Activities {
             () => stop.abort(),
           );
         });
-        return outcome;
+        return outcome.catch(giveUpIfUnrecorded);
       }),
     runQuickSteps: (run, indexes) =>
       withHeartbeat(async () => {
@@ -83,6 +84,12 @@ function activitiesOf({ store, getPool }: Site, runner: Runner): Activities {
         await finishRun(store, getPool, run, { losses, otherwise: cancelled ? 'cancelled' : 'failed' });
       }),
   };
+}
+
+/** Where a full disk refuses even the note of a failure, no attempt is counted, and the step would run again and again. */
+function giveUpIfUnrecorded(error: unknown): never {
+  const full = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
+  throw full ? ApplicationFailure.nonRetryable(explainFailure(error)) : error;
 }
 
 async function withHeartbeat<Value>(work: () => Promise<Value>): Promise<Value> {

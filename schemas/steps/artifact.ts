@@ -7,7 +7,7 @@ export const artifact = defineStep({
   output: 'files',
   settings: z.strictObject({
     id: z
-      .string({ error: 'expected an artifact id; put it in quotes if it looks like a number' })
+      .string({ error: 'expected an artifact id' })
       .regex(/^[0-9a-f]{6,64}$/, 'expected an artifact id, or at least its first 6 characters')
       .describe('The id that `pipeline status` shows for the result.'),
   }),

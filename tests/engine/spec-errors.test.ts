@@ -88,6 +88,11 @@ test('a spec saved on Windows reads the same', async () => {
   assert.equal((await lab.json('run', 'my spéc.yaml', '--dry-run')).step.a.status, 'pending');
 });
 
+test('a spec pasted from a web page reads the same', async () => {
+  const pasted = `\`\`\`yaml\n${FIRST.replaceAll(' ', '\u00a0')}\`\`\`\n`.replaceAll('\n', '\r');
+  assert.equal((await project({ 'spec.yaml': pasted }).pipeline('validate', 'spec.yaml')).exitCode, 0);
+});
+
 test('10,000 steps are planned, and one more is refused', async () => {
   const lab = project({ 'spec.yaml': `${FIRST}  b: { uses: command, with: { run: [x] } }` });
   const values = (count) => [...Array(count).keys()].join();
