@@ -1,7 +1,7 @@
 import { writeDataset } from '../../artifacts/kinds/dataset.ts';
 import { openFlow } from '../../artifacts/kinds/flow.ts';
 import { readPressure } from '../../artifacts/kinds/pressure.ts';
-import { checkTiming } from '../../models/data/check-timing.ts';
+import { checkRows, checkTiming } from '../../models/data/check-timing.ts';
 import { findMirror } from '../../models/data/find-mirror.ts';
 import { pairSnapshots } from '../../models/data/pairing.ts';
 import { resample } from '../../models/data/resample.ts';
@@ -46,7 +46,7 @@ const pairAndScale: Activity<typeof normalize> = async ({ settings, inputs, outp
   const moments = await trainingMoments({ ...meta, ...pairs });
   if (settings.symmetry === 'mirror-y') meta.mirror = findMirror({ ...meta, ...pairs }, record.taps, moments);
   const data: Dataset = { ...meta, ...pairs, ...scalingOf(moments, flow.grid.x.length, meta.mirror) };
-  const timing = pairing === 'time' ? await checkTiming(data, warn) : {};
+  const timing = await (pairing === 'time' ? checkTiming : checkRows)(data, warn);
   await writeDataset(output, data);
   const counts = { train: splits.train.count, validation: splits.validation.count, test: splits.test.count };
   return { meta, metrics: { frames, ...counts, pairing, ...timing }, refs: { ...inputs } };

@@ -1,6 +1,6 @@
 import type { Dataset } from '../../schemas/dataset.ts';
 import type { Metrics } from '../../schemas/run.ts';
-import { betterShift } from './clock.ts';
+import { betterRowShift, betterShift } from './clock.ts';
 import { trainingRecord } from './examples.ts';
 import { isOnSample } from './resample.ts';
 import { dominantPeriod, isTimeResolved } from './time-scale.ts';
@@ -31,4 +31,21 @@ export async function checkTiming(data: Dataset, warn: (message: string) => void
       `or add ${shiftS} s to its \`times\`.`,
   );
   return { suggestedShiftS: shiftS, suggestedStartS: firstS };
+}
+
+/** For pairs that were made row by row. In a time-resolved record, neighbouring rows fit too, and rightly so. */
+export async function checkRows(data: Dataset, warn: (message: string) => void): Promise<Metrics> {
+  const record = trainingRecord(data);
+  const shift = isTimeResolved(record, dominantPeriod(record)) ? undefined : await betterRowShift(data);
+  if (!shift) return {};
+  const [rows, early, late] = [
+    Math.abs(shift),
+    ...(shift > 0 ? ['pressure rows', 'snapshots'] : ['snapshots', 'pressure rows']),
+  ];
+  warn(
+    `The rows seem to be offset: snapshot ${Math.max(1, 1 - shift)} fits pressure row ${Math.max(1, 1 + shift)} better ` +
+      `than its own, and so on. Check the trigger. To apply it, leave out the first ${rows} of the ${early} and the ` +
+      `last ${rows} of the ${late}.`,
+  );
+  return { suggestedShiftRows: shift };
 }

@@ -8,6 +8,9 @@ const MOST_CHANNELS = 16;
 /** Shifts are tried in twelfths of the dominant period, and the first rough search goes this many periods each way. */
 const STEPS_PER_PERIOD = 12;
 const SEARCHED_PERIODS = 100;
+const SEARCHED_ROWS = 8;
+/** Of the variance along the busiest grid line. */
+const BUSY_SHARE = 0.05;
 
 /**
  * The shift of the snapshots, in pressure samples, that fits the data clearly better than none, if there is one.
@@ -20,19 +23,9 @@ export async function betterShift(
   data: Dataset,
   period: number,
 ): Promise<{ shift: number; isSharp: boolean } | undefined> {
-  const frames = Math.min(MOST_FRAMES, data.splits.train.count);
-  if (frames < LEAST_FRAMES) return undefined;
-  const positions = data.positions.subarray(0, frames);
-  const field = orthogonalise(await probeColumns(data, frames)).basis;
-  const channels = spreadIndices(data.channels, Math.min(MOST_CHANNELS, Math.floor(frames / 12)));
-  const pressureAt = (shifted: Float64Array, chosen = channels): Float64Array[] =>
-    unitColumns(resample(data.record, shifted), data.channels, chosen);
-  // In nats, less what chance gives to unrelated columns.
-  const chance = (-channels.length * Math.log(1 - field.length / (frames - channels.length / 2))) / 2;
-  const informationAt = (shift: number): number => {
-    const pressure = pressureAt(positions.map((position) => position + shift));
-    return orthogonalise(pressure).logVolume - orthogonalise(pressure, field).logVolume - chance;
-  };
+  const probe = await probeOf(data);
+  if (!probe) return undefined;
+  const { positions, field, channels, pressureAt, chance, informationAt } = probe;
 
   const step = period / STEPS_PER_PERIOD;
   const few = spreadIndices(data.channels, Math.min(4, channels.length));
@@ -57,6 +50,37 @@ export async function betterShift(
   return isBetter && Math.abs(shift) > Math.max(0.5, 1.75 * step) ? { shift, isSharp } : undefined;
 }
 
+/**
+ * For a record with a row per snapshot, of which one says little about the next: the shift in rows that fits clearly
+ * better than none. A logger that missed or added a trigger at the start makes one.
+ */
+export async function betterRowShift(data: Dataset): Promise<number | undefined> {
+  const probe = await probeOf(data);
+  if (!probe) return undefined;
+  const shifts = shiftsRound(0, 1, SEARCHED_ROWS);
+  const curve = shifts.map(probe.informationAt);
+  const most = Math.max(...curve);
+  return most > probe.chance && curve[SEARCHED_ROWS] < 0.4 * most ? shifts[curve.indexOf(most)] : undefined;
+}
+
+/** How much the first snapshots tell about the pressure at any shift from its stated time. Too few tell nothing. */
+async function probeOf(data: Dataset) {
+  const frames = Math.min(MOST_FRAMES, data.splits.train.count);
+  if (frames < LEAST_FRAMES) return undefined;
+  const positions = data.positions.subarray(0, frames);
+  const field = orthogonalise(await probeColumns(data, frames)).basis;
+  const channels = spreadIndices(data.channels, Math.min(MOST_CHANNELS, Math.floor(frames / 12)));
+  const pressureAt = (shifted: Float64Array, chosen = channels): Float64Array[] =>
+    unitColumns(resample(data.record, shifted), data.channels, chosen);
+  // In nats, less what chance gives to unrelated columns.
+  const chance = (-channels.length * Math.log(1 - field.length / (frames - channels.length / 2))) / 2;
+  const informationAt = (shift: number): number => {
+    const pressure = pressureAt(positions.map((position) => position + shift));
+    return orthogonalise(pressure).logVolume - orthogonalise(pressure, field).logVolume - chance;
+  };
+  return { positions, field, channels, pressureAt, chance, informationAt };
+}
+
 /** The steepest fall soon after the peak, if it is large and steeper than any rise. */
 function edgeAfter(curve: number[], peak: number): number | undefined {
   const falls = curve.map((_, index) => curve[index - 1] - curve[index + 1] || 0);
@@ -67,12 +91,15 @@ function edgeAfter(curve: number[], peak: number): number | undefined {
 
 /** u and v over the first frames on a lattice that starts, and is densest, upstream, where the edge is sharpest. */
 async function probeColumns(data: Dataset, frames: number): Promise<Float64Array[]> {
-  const { x, y } = data.grid;
+  const width = data.grid.x.length;
+  const columns = busyLines(data, width, (point) => point % width);
+  const rows = busyLines(data, data.grid.y.length, (point) => Math.floor(point / width));
   const side = Math.floor(Math.sqrt(frames / 12));
   const runsForward = data.mean.u.reduce((sum, value) => sum + (value || 0), 0) >= 0;
   const lattice = spreadIndices(side, side).flatMap((index) => {
-    const depth = Math.floor(x.length * (index / side) ** 2.5);
-    return spreadIndices(y.length, side).map((row) => row * x.length + (runsForward ? depth : x.length - 1 - depth));
+    const depth = Math.floor(columns.length * (index / side) ** 2.5);
+    const column = columns[runsForward ? depth : columns.length - 1 - depth];
+    return spreadIndices(rows.length, side).map((row) => rows[row] * width + column);
   });
   const values = new Float32Array(frames * 2 * lattice.length);
   for (let frame = 0; frame < frames; frame++) {
@@ -83,6 +110,14 @@ async function probeColumns(data: Dataset, frames: number): Promise<Float64Array
     );
   }
   return unitColumns(values, 2 * lattice.length, spreadIndices(2 * lattice.length, Infinity));
+}
+
+/** The grid lines along which the flow fluctuates. The stream ahead of a body, or beside its wake, tells nothing. */
+function busyLines({ scale: { u, v } }: Dataset, lines: number, lineOf: (point: number) => number): number[] {
+  const variances = new Float64Array(lines);
+  for (let point = 0; point < u.length; point++) variances[lineOf(point)] += u[point] ** 2 + v[point] ** 2;
+  const least = BUSY_SHARE * Math.max(...variances);
+  return [...variances.keys()].filter((line) => variances[line] >= least);
 }
 
 function shiftsRound(centre: number, step: number, eachWay: number): number[] {

@@ -96,6 +96,22 @@ test('a wrong clock is reported with the start time that mends it', async () => 
   }
 });
 
+test('a wrong clock is found in a view that starts far ahead of the body', async () => {
+  const noise = seededNoise(7);
+  const ahead = await changedFlow(piv, (vector, _, column) =>
+    column < 5 ? [10 + 0.1 * noise(), 0.1 * noise()] : vector,
+  );
+  const { metrics } = await normalized(ahead, await changedRecord(duringPiv, { startS: 0.25 }));
+  assertClose(metrics.suggestedStartS, 0.5, 0, 3 / 512);
+});
+
+test('rows that are offset against their snapshots are reported', async () => {
+  const late = await changedRecord(atPiv, { value: (_, row, channel, at) => at(Math.max(0, row - 2), channel) });
+  const { metrics, warnings } = await normalized(piv, late);
+  assert.equal(metrics.suggestedShiftRows, 2);
+  assert.match(warnings.join(), /snapshot 1 fits pressure row 3.*first 2 of the pressure rows/);
+});
+
 test('a right clock is not doubted when the flow is periodic, or seen only far downstream', async () => {
   const noise = seededNoise(5);
   const periodic = await storeFlow(flowOf({ frames: 300, rateHz: 7.3 }, wake()));
