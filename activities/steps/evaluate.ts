@@ -40,10 +40,14 @@ const activity: Activity<typeof step> = async (context) => {
     baselineError: baseline.summary.error,
     floorError: floor.summary.error,
   };
-  if (others.baselineError < error * (trained.regressor.model === 'linear' ? LINEAR_TIE : 1)) {
+  const isLinear = trained.regressor.model === 'linear';
+  if (others.baselineError < error * (isLinear ? LINEAR_TIE : 1)) {
+    const advice = isLinear
+      ? 'Both are linear, so try `train-pod` with 64 `modes`, as the baseline has.'
+      : 'Use `train-pod` with `model: linear`, or train for longer or on more snapshots.';
     warn(
       `The linear baseline wins: its test error is ${rounded(others.baselineError)}, and this estimator's is ` +
-        `${rounded(error)}. Use \`train-pod\` with \`model: linear\`, or train for longer or on more snapshots.`,
+        `${rounded(error)}. ${advice}`,
     );
   }
   for (const warning of scoreWarnings(test)) warn(warning);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { deflateSync } from 'node:zlib';
-import { range, sum } from 'd3';
+import { range } from 'd3';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import { openFlow } from '../../artifacts/kinds/flow.ts';
 import type { Run } from '../../schemas/run.ts';
@@ -19,7 +19,9 @@ import { drawTrace } from './trace.ts';
 const MOST_PLAYERS = 2;
 const PANEL_SIDE = 370;
 const MOST_FRAMES = 256;
-const MOST_PIXELS_A_SIDE = 100;
+/** Finer pictures cost frames. The finest size that leaves this many is taken, or else the last. */
+const WANTED_FRAMES = 56;
+const PIXELS_A_SIDE = [200, 130, 100];
 /** Each frame is read whole, so this bounds the time. */
 const MOST_VECTORS = 16e6;
 
@@ -34,11 +36,14 @@ export function playedFlows(run: Run, open: (id: string) => Artifact): Result<'f
 export async function drawPlayer(result: Result<'flow'>, mostBytes: number): Promise<Markup> {
   const { timed, frames: total, grid } = result.artifact.meta;
   const flow = await openFlow(result.artifact);
-  const lattice = latticeOf(grid, MOST_PIXELS_A_SIDE);
   const { sources, frames: available } = await sourcesOf(result, flow);
-  const fitting = mostBytes / bytesPerFrame(await readReels(sources, available.slice(0, 2), lattice));
+  const lattices = PIXELS_A_SIDE.map((side) => latticeOf(grid, side));
+  const coarsest = lattices[lattices.length - 1];
+  const moving = movingFilms(await readReels(sources, available.slice(0, 2), coarsest));
+  const framesOn = ({ columns, rows }: Lattice): number => mostBytes / (moving * columns.length * rows.length);
+  const lattice = lattices.find((finer) => framesOn(finer) >= WANTED_FRAMES) ?? coarsest;
   const quick = Math.max(2, MOST_VECTORS / (grid.x.length * grid.y.length));
-  const frames = available.slice(0, Math.min(fitting, quick, MOST_FRAMES));
+  const frames = available.slice(0, Math.min(framesOn(lattice), quick, MOST_FRAMES));
   const reels = await readReels(sources, frames, lattice);
   const views = reels.map((reel) =>
     drawView(reel, lattice, panelSize(lattice, (2 * PANEL_SIDE) / sources.length, PANEL_SIDE)),
@@ -71,11 +76,9 @@ ${jsonScript(data)}</div>`;
 }
 
 /** A film that stands still, as an uncertainty does, deflates to almost nothing. */
-function bytesPerFrame(reels: Reel[]): number {
-  const moving = reels
-    .flatMap(({ films }) => films)
-    .filter(({ frames: [first, second] }) => !isDeepStrictEqual(first, second));
-  return sum(moving, ({ frames: [first] }) => first.length);
+function movingFilms(reels: Reel[]): number {
+  return reels.flatMap(({ films }) => films).filter(({ frames: [first, second] }) => !isDeepStrictEqual(first, second))
+    .length;
 }
 
 function drawView({ quantity, films }: Reel, lattice: Lattice, size: Size): { view: View; stages: Markup[] } {
