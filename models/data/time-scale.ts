@@ -7,17 +7,23 @@ const POINTS_PER_CYCLE = 16;
 const SHORTEST_PERIOD = 2.2;
 const PERIOD_RATIO = 1.05;
 
-/** The period, in samples, whose band holds the most energy. In a wake that is the shedding period. */
+/**
+ * The period, in samples, at which the record changes most: in a wake, the shedding period. Each band's energy above
+ * white noise is weighted by its frequency, because slow gusts can hold more energy than the shedding does.
+ */
 export function dominantPeriod(record: Samples): number {
-  let best = { period: SHORTEST_PERIOD, energy: 0 };
+  let best = { period: SHORTEST_PERIOD, strength: 0 };
+  let noise: number | undefined;
   for (let period = SHORTEST_PERIOD; 2 * CYCLES * period <= record.samples; period *= PERIOD_RATIO) {
     const energy = bandEnergy(record, period);
-    if (energy > best.energy) best = { period, energy };
+    noise ??= energy * period;
+    const strength = (energy - noise / period) / period;
+    if (strength > best.strength) best = { period, strength };
   }
   return best.period;
 }
 
-/** Summed over the channels. Bands are equally wide in octaves, so that a slow drift does not outweigh a peak. */
+/** Summed over the channels. Bands are equally wide in octaves. */
 export function bandEnergy({ cp, samples }: Samples, period: number): number {
   const channels = cp.length / samples;
   const stride = Math.max(1, Math.floor(period / POINTS_PER_CYCLE));

@@ -41,6 +41,16 @@ test('interpolation recovers any tone below a third of the rate, and its period 
   fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
+test('the shedding period is found under noise and under gusts of twice its amplitude', () => {
+  const noise = seededNoise(8);
+  for (const period of [5.8, 40, 300]) {
+    const wave = (sample, length) => Math.sin((2 * Math.PI * sample) / length);
+    const at = (sample) => wave(sample, period) + 2 * wave(sample, 9 * period) + 0.2 * noise();
+    const cp = new Float32Array(8 * 30000).map((_, index) => at(Math.floor(index / 8)));
+    assertClose(dominantPeriod({ cp, samples: 30000 }), period, 0.08);
+  }
+});
+
 test('scaling comes from the valid vectors of the training frames alone', async () => {
   const flow = await changedFlow(piv, ([u, v], frame, column, row) => {
     if (frame >= 510) return [1000, 1000];
