@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refreshStates, type StoredRun } from '../artifacts/store/runs.ts';
 import type { Store } from '../artifacts/store/store.ts';
-import { type StepState, stepLabel } from '../schemas/run.ts';
+import { isDone, type StepState, stepLabel } from '../schemas/run.ts';
 import { progressText, tally } from './run-text.ts';
 import { duration, onSay, plain, say } from './text.ts';
 
@@ -74,7 +74,8 @@ export class LiveProgress {
     const running = states.flatMap(({ status, progress }, index) =>
       status === 'running' ? [`  ${stepLabel(plan, index)} … ${progress ? progressText(progress) : ''}`] : [],
     );
-    const lines = [...running.slice(0, MOST_LIVE_LINES), `  ${tally(states)}`];
+    const closing = states.every(isDone) ? '; drawing the report' : '';
+    const lines = [...running.slice(0, MOST_LIVE_LINES), `  ${tally(states)}${closing}`];
     this.clear();
     for (const line of lines)
       process.stderr.write(
@@ -87,6 +88,8 @@ export class LiveProgress {
 
   private clear(): void {
     if (this.liveLines === 0) return;
+    // The terminal's echo of Ctrl-C has moved the cursor along its line.
+    process.stderr.cursorTo(0);
     process.stderr.moveCursor(0, -this.liveLines);
     process.stderr.clearScreenDown();
     this.liveLines = 0;

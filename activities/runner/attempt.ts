@@ -54,6 +54,8 @@ export async function attemptStep(attempt: Attempt, scratch: string): Promise<Re
   await saveResult(store, result);
   await removeCheckpoint(store, key);
   for (const warning of result.warnings) record.log(`Warning: ${warning}`);
+  const metrics = Object.entries(result.metrics).map(([name, value]) => `${name} ${value}`);
+  if (recipe.uses !== 'command') record.log([`Done in ${result.seconds} s`, ...metrics].join(', '));
   return result;
 }
 

@@ -1,6 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, constants, copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  unlinkSync,
+} from 'node:fs';
 import { dirname, isAbsolute, join, normalize } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Artifact } from '../../artifacts/artifact.ts';
@@ -34,7 +46,12 @@ export default async function runCommand(context: Context): Promise<StepOutput<t
   const [program, ...rest] = settings.run.map(String);
   // On a worker, a file with an absolute path lies elsewhere. A program stays where it is, beside its libraries.
   const placed = rest.map((word) => (isAbsolute(word) && files.find(({ name }) => name === word)?.path) || word);
+  const given = new Set(readdirSync(cwd));
   await execute(readyProgram(program, files, cwd), placed, { cwd, env }, context);
+  const stray = readdirSync(cwd).find((name) => !given.has(name) && name !== '__pycache__');
+  if (stray && readdirSync(output).length === 0)
+    context.warn(`The program wrote ${stray}, which is not kept. Write results into the folder named by PIPELINE_OUT.`);
+  replaceLinks(output);
   return { meta: {}, metrics: readMetrics(join(output, METRICS_FILE)) };
 }
 
@@ -86,6 +103,20 @@ async function execute(
   if (exitCode === 0) return;
   const ending = signal ? `was killed by ${signal}` : `ended with exit code ${exitCode}`;
   throw new Error([`${program} ${ending}${last.length > 0 ? ':' : '.'}`, ...last].join('\n'));
+}
+
+/** A stored link would point into the scratch folder, which goes, or at a file that can change. */
+function replaceLinks(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isSymbolicLink()) {
+      if (!existsSync(path)) throw new InputError(`${entry.name}, which the program wrote, is a link to nothing.`);
+      const target = realpathSync(path);
+      unlinkSync(path);
+      cpSync(target, path, { recursive: true });
+    }
+    if (lstatSync(path).isDirectory()) replaceLinks(path);
+  }
 }
 
 /** Lets a sweep rank by what a user's own program measured. */

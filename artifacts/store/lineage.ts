@@ -46,6 +46,8 @@ async function describe(store: Store, { artifact, step }: Place): Promise<Result
   const key = step?.run.states[step.index].key;
   const origin = await readOrigin(store, artifact, key);
   if (!origin || !step || origin.key !== key) return origin;
+  // An `artifact` step stands for the step that made its result, whose settings are the ones that matter.
+  if (step.run.plan.steps[step.index].uses === 'artifact') return origin;
   const { settings, files } = recipeOf(step.run.plan, step.index, origin.inputs);
   return { ...origin, settings, files, step: step.run.plan.steps[step.index].name };
 }

@@ -33,18 +33,27 @@ export async function resolveArtifact(store: Store, ref: string): Promise<Target
 
 function findStep(run: string, plan: Plan, name: string, variant: string): number {
   const variants = plan.variants.map((each) => each.name);
-  if (variant && !variants.includes(variant)) {
+  const meant = variantsMeant(variant, variants);
+  if (variant && meant.size === 0) {
     const help = variants.length > 0 ? suggest(variant, variants) : '`pipeline runs` lists the runs.';
     throw new UsageError(`"${variant}" is neither a run nor a variant of run ${run}. ${help}`);
   }
   const matches = [...plan.steps.keys()].filter(
-    (index) => plan.steps[index].name === name && (!variant || plan.steps[index].variants.includes(variant)),
+    (index) =>
+      plan.steps[index].name === name && (!variant || plan.steps[index].variants.some((each) => meant.has(each))),
   );
   if (matches.length === 1) return matches[0];
   if (matches.length === 0) {
     const names = [...new Set(plan.steps.map((step) => step.name))];
     throw new UsageError(`Run ${run} has no step "${name}". ${suggest(name, names)}`);
   }
-  const example = `${plan.steps[matches[0]].variants[0]}/${name}`;
+  const example = `${plan.steps[matches[0]].variants.find((each) => meant.has(each))}/${name}`;
   throw new UsageError(`"${name}" differs between the variants of run ${run}. Name one, such as "${example}".`);
+}
+
+/** Some of a name's parts will do, since a ranking's rows leave out the seeds. */
+function variantsMeant(typed: string, variants: string[]): Set<string> {
+  if (variants.includes(typed)) return new Set([typed]);
+  const parts = typed.split(',').filter(Boolean);
+  return new Set(variants.filter((variant) => parts.every((part) => variant.split(',').includes(part))));
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { resolveRef } from '../../artifacts/store/refs.ts';
 import { readOrigin } from '../../artifacts/store/results.ts';
-import { logKey } from '../../artifacts/store/runs.ts';
+import { logKey, readRunRecord } from '../../artifacts/store/runs.ts';
 import { addCommand, type JsonOption, withSite } from '../action.ts';
 import { print, printJson } from '../text.ts';
 
@@ -20,6 +20,8 @@ export function addLogs(program: Command): void {
       const log = (place && (await store.get(logKey(place.run, place.index)))?.toString()) ?? '';
       if (json) printJson({ run: place?.run, log });
       else if (log) print(log.trimEnd());
+      else if (origin && !(await readRunRecord(store, origin.run)))
+        say(`The log went with run ${origin.run}, which gc removed.`);
       else say(`${ref} has logged nothing.`);
     }),
   );

@@ -46,6 +46,7 @@ test('lineage, the artifact step and gc', async (t) => {
 
   await t.test('an earlier result is used without running anything for it', async () => {
     assert.deepEqual([later.step.old.artifact, lab.executed()], [first.step.b.artifact, ['d']]);
+    assert.ok((await lab.json('lineage', 'old')).nodes[0].settings.run, 'it has the settings that it was made with');
     const { nodes } = await lab.json('lineage', first.step.a.artifact, '--down');
     assert.deepEqual(
       nodes.map(({ step }) => step),

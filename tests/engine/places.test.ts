@@ -63,3 +63,20 @@ test('a store on a full disk can be collected, and a read-only one exported from
   execaSync('sh', ['-c', fill]);
   assert.equal((await lab.json('gc', '--keep', '0', '--yes')).artifacts.names.length, 1);
 });
+
+test('links that a program writes are stored as copies, and files left in its folder get a warning', async () => {
+  const steps = {
+    a: counted('a'),
+    link: {
+      uses: 'command',
+      inputs: { a: 'a' },
+      with: { run: ['sh', '-c', 'ln -s "$PIPELINE_IN_A/out" "$PIPELINE_IN_A" "$PIPELINE_OUT"'] },
+    },
+    stray: { uses: 'command', inputs: { link: 'link' }, with: { run: ['touch', 'result.csv'] } },
+  };
+  const lab = countingProject({ 'spec.yaml': { steps } });
+  const { step } = await lab.json('run', 'spec.yaml');
+  for (const name of ['out', 'a/out'])
+    assert.equal(readFileSync(lab.stored(step.link.artifact, name), 'utf8'), 'a {}\n');
+  assert.match(step.stray.warnings[0], /result.csv, which is not kept/);
+});

@@ -65,7 +65,10 @@ test('a sweep shares steps, resumes as a whole, ranks over seeds and grows by on
   );
 
   assert.match((await lab.pipeline('lineage', 'fit')).stderr, /differs between the variants/);
-  const { nodes } = await lab.json('lineage', `${run}/deep,fit.params.size=10,fit.params.seed=3/fit`);
+  assert.match((await lab.pipeline('lineage', 'deep/fit')).stderr, /Name one, such as "deep,/);
+  const { nodes } = await lab.json('lineage', `${run}/fit.params.seed=3,deep,fit.params.size=10/fit`);
+  const whole = await lab.json('lineage', `${run}/deep,fit.params.size=10,fit.params.seed=3/fit`);
+  assert.deepEqual(whole.nodes, nodes);
   assert.deepEqual(nodes[0].settings.params, { size: 10, seed: 3, model: 'deep' });
 
   const grown = await lab.json('sweep', 'sweep.yaml', '--grid', 'fit.params.size=10,20', '--set', 'fit.params.seed=1');
