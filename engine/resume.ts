@@ -11,14 +11,15 @@ import type { Site } from './site.ts';
 /** Plans a run again from the same request, with files and code as they are now, and says what has changed. */
 export async function planAgain({ store, say }: Site, { id, plan: before, states }: StoredRun): Promise<Plan> {
   const locate = locator(store.location, before);
-  const { command } = before.request;
+  const { command, set, grid } = before.request;
   const [file, folder] = [before.request.file, before.request.folder].map(locate);
   for (const { path: earlierPath, text } of before.specs) {
     const path = locate(earlierPath);
     if (existsSync(path) && new TextDecoder().decode(readFileSync(path)) === text) continue;
     const fault = existsSync(path) ? 'was edited after' : 'is no longer where it was when';
+    const options = set.length + grid.length > 0 ? ' with the same --set and --grid' : '';
     throw new UsageError(
-      `${path} ${fault} run ${id} began. Use \`pipeline ${command} ${file}\`, which reuses every finished step and checkpoint.`,
+      `${path} ${fault} run ${id} began. Use \`pipeline ${command} ${file}\`${options}, which reuses every finished step and checkpoint.`,
     );
   }
   const plan = await makePlan(store, { ...before.request, file, folder });

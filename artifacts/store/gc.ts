@@ -12,6 +12,9 @@ export const GC_LEASE = 'gc';
 
 const FOLDERS = ['runs', 'artifacts', 'checkpoints', 'sources', 'findings', 'results', 'origins'] as const;
 
+/** A hash or a run's id. Where the store is a lab's own folder, `results/` may hold a user's files too. */
+const OWN_NAME = /^([0-9a-f]{64}|\d{8}-\d{6}-[0-9a-f]{6})$/;
+
 export type Garbage = Record<(typeof FOLDERS)[number], { names: string[]; bytes: number }>;
 
 /** Finds all that the runs chosen by `keep`, and those still running, have no need of. With `remove`, removes it. */
@@ -24,7 +27,9 @@ export function collectGarbage(
     const needed = await findNeeded(store, keep);
     const garbage = {} as Garbage;
     for (const folder of FOLDERS) {
-      const names = (await store.list(folder)).filter((name) => !needed.has(`${folder}/${name}`));
+      const names = (await store.list(folder)).filter(
+        (name) => OWN_NAME.test(name) && !needed.has(`${folder}/${name}`),
+      );
       const collect = async (name: string): Promise<number> => {
         const key = `${folder}/${name}`;
         const file = await store.stat(key);

@@ -11,8 +11,7 @@ import type { Store } from './store.ts';
 const FORMAT = 1;
 const FORMAT_KEY = 'format.json';
 const DEFAULT_FOLDER = '.latentflow';
-/** The folders from which `gc` removes what it does not know. */
-const COLLECTED = ['artifacts', 'checkpoints', 'findings', 'origins', 'results', 'runs', 'scratch', 'sources'];
+const OWN_FOLDERS = ['artifacts', 'checkpoints', 'findings', 'origins', 'results', 'runs', 'scratch', 'sources'];
 
 interface Format {
   format: number;
@@ -67,7 +66,7 @@ async function readFormat(store: Store): Promise<Format | undefined> {
 }
 
 async function refuseForeignFiles(store: Store): Promise<void> {
-  for (const folder of COLLECTED) {
+  for (const folder of OWN_FOLDERS) {
     if ((await store.list(folder)).length > 0 && !(await readFormat(store))) {
       throw new UsageError(
         `${store.location} is not a LatentFlow store: it has a folder "${folder}" but no ${FORMAT_KEY}. Give the store a folder of its own.`,

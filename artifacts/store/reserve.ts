@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Store } from './store.ts';
 
-const RESERVE = 'reserve';
+const RESERVE = 'gc-reserve';
 const RESERVE_BYTES = 1 << 16;
 
 /** `gc` must write a lease before it may remove anything, so the store holds back a little room for a full disk. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { requireRunId } from '../../artifacts/store/runs.ts';
+import { readRun, requireRunId } from '../../artifacts/store/runs.ts';
 import { cancelRun } from '../../engine/cancel.ts';
 import { currentRun } from '../../engine/current-status.ts';
 import { addCommand, type JsonOption, withSite } from '../action.ts';
@@ -14,7 +14,8 @@ export function addCancel(program: Command): void {
     'pipeline cancel',
   ).action((typed: string | undefined, { json }: JsonOption) =>
     withSite(async (site) => {
-      const before = await currentRun(site, await requireRunId(site.store, typed));
+      // As recorded: workers go on with their steps even where Temporal has forgotten the run.
+      const before = await readRun(site.store, await requireRunId(site.store, typed));
       if (before.status === 'running') await cancelRun(site, before);
       const run = await currentRun(site, before.id);
       if (json) printJson(await runDocument(site.store, run));

@@ -38,9 +38,11 @@ test('one damaged run record stops neither lineage, verify nor gc', async () => 
   const { run } = await lab.json('run', 'spec.yaml');
   await lab.json('run', 'spec.yaml');
   rmSync(lab.path('.latentflow/runs', run, 'plan.json'));
+  lab.write('.latentflow/results/figure.png', 'mine');
   assert.equal((await lab.json('lineage', 'a')).nodes.length, 1);
   assert.deepEqual((await lab.json('verify')).damaged, []);
   assert.deepEqual((await lab.json('gc', '--yes')).runs.names, [run]);
+  assert.equal(lab.read('.latentflow/results/figure.png'), 'mine');
 });
 
 test('a store on a full disk can be collected, and a read-only one exported from', async (t) => {
