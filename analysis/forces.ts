@@ -1,10 +1,19 @@
-import type { Tap } from '../schemas/artifacts/pressure.ts';
+import type { PressureMeta, Tap } from '../schemas/artifacts/pressure.ts';
+
+export interface Body {
+  taps: readonly Tap[];
+  referenceLengthM: number;
+}
+
+/** What the force coefficients need. A record that is not in Cp has none, whatever its taps. */
+export function bodyOf({ unit, taps, referenceLengthM }: PressureMeta): Body | undefined {
+  return unit === 'cp' && taps && referenceLengthM ? { taps, referenceLengthM } : undefined;
+}
 
 /** Lift and drag coefficients for each row of `cp`, which is (sample, tap). */
 export function forceCoefficients(
   cp: Float32Array,
-  taps: readonly Tap[],
-  referenceLengthM: number,
+  { taps, referenceLengthM }: Body,
 ): { cl: Float64Array; cd: Float64Array } {
   const samples = cp.length / taps.length;
   const cl = new Float64Array(samples);

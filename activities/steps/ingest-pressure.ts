@@ -1,4 +1,4 @@
-import { forceCoefficients } from '../../analysis/forces.ts';
+import { bodyOf, forceCoefficients } from '../../analysis/forces.ts';
 import { correctTubing } from '../../analysis/tubing.ts';
 import { writeForces, writePressure } from '../../artifacts/kinds/pressure.ts';
 import { type PressureRecord, readRecord } from '../../formats/pressure/record.ts';
@@ -39,8 +39,9 @@ const ingest: Activity<typeof ingestPressure> = async (context) => {
       `Cp averages ${mean.toPrecision(3)}. Check \`unit\` and \`columns\`, and for absolute pressures set \`referenceColumn\`.`,
     );
   }
-  if (unit === 'cp' && taps && referenceLengthM) {
-    const forces = forceCoefficients(cp, taps, referenceLengthM);
+  const body = bodyOf(meta);
+  if (body) {
+    const forces = forceCoefficients(cp, body);
     await writeForces(output, t, forces);
     Object.assign(metrics, { meanCl: meanOf(forces.cl), meanCd: meanOf(forces.cd) });
   }

@@ -1,5 +1,5 @@
 import { matrix } from '../../analysis/algebra/matrix.ts';
-import { forceCoefficients } from '../../analysis/forces.ts';
+import { bodyOf, forceCoefficients } from '../../analysis/forces.ts';
 import { checkVaries, leadingPressureMode } from '../../analysis/phase/cycle.ts';
 import { matchFrames } from '../../analysis/phase/match.ts';
 import { squaredDistance } from '../../analysis/scores/distance.ts';
@@ -24,11 +24,10 @@ const activity: Activity<typeof step> = async ({ settings, inputs, output, warn 
     inferred: matrix(flow.t.length, data.channels, fast.cp),
     measured: matrix(data.frames, data.channels, data.cp),
   };
-  const body = [data.record, fast].find(
-    ({ unit, taps, referenceLengthM }) => unit === 'cp' && taps && referenceLengthM,
-  );
-  const lift = (cp: Float32Array) => forceCoefficients(cp, body?.taps ?? [], body?.referenceLengthM ?? 1).cl;
-  const signal = body ? { inferred: lift(fast.cp), measured: lift(data.cp) } : leadingPressureMode(pressure);
+  const body = bodyOf(data.record) ?? bodyOf(fast);
+  const signal = body
+    ? { inferred: forceCoefficients(fast.cp, body).cl, measured: forceCoefficients(data.cp, body).cl }
+    : leadingPressureMode(pressure);
   if (body) checkVaries(signal, 'lift');
   else warn('Lift needs Cp and a `taps` file, so frames were matched on the leading pressure mode instead.');
 

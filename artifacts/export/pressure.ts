@@ -1,4 +1,4 @@
-import { forceCoefficients } from '../../analysis/forces.ts';
+import { bodyOf, forceCoefficients } from '../../analysis/forces.ts';
 import { coordinate, variable } from '../../formats/out/variable.ts';
 import type { Artifact } from '../artifact.ts';
 import { readPressure } from '../kinds/pressure.ts';
@@ -7,7 +7,7 @@ import { chosenFrames, type ExportOptions } from './options.ts';
 
 export async function pressureContents(artifact: Artifact<'pressure'>, options: ExportOptions): Promise<Contents> {
   const record = await readPressure(artifact);
-  const { channels, taps, referenceLengthM } = record;
+  const { channels, taps } = record;
   const samples = chosenFrames(record.samples, options);
   const cp = new Float32Array(samples.length * channels.length);
   for (const [row, sample] of samples.entries()) {
@@ -29,8 +29,9 @@ export async function pressureContents(artifact: Artifact<'pressure'>, options: 
     );
     tables.taps = { axes: ['tap'] };
   }
-  if (taps && referenceLengthM && record.unit === 'cp') {
-    const { cl, cd } = forceCoefficients(cp, taps, referenceLengthM);
+  const body = bodyOf(record);
+  if (body) {
+    const { cl, cd } = forceCoefficients(cp, body);
     variables.push(variable('cl', { t: t.length }, cl), variable('cd', { t: t.length }, cd));
   }
   return { variables, tables };

@@ -21,8 +21,11 @@ export function draftSpec({ flows, tables, unused }: Survey): {
   const isTimed = times !== undefined || flow.isTimed;
   const records = tables.filter((found) => found.kind === 'record').sort((a, b) => b.rows - a.rows);
   const isLater = ({ name }: FoundRecord): boolean => /fast|later|no.?piv/i.test(name.slice(name.lastIndexOf('/') + 1));
+  const spanS = (times?.kind === 'times' && times.spanS) || flow.spanS;
+  const coversRun = ({ rows, rateHz }: FoundRecord): boolean =>
+    !!rateHz && rows > flow.frames && rows / rateHz > 0.9 * spanS;
   const paired =
-    records.find((record) => isTimed && record.rateHz && record.rows > flow.frames && !isLater(record)) ??
+    records.find((record) => isTimed && coversRun(record) && !isLater(record)) ??
     records.find((record) => record.rows === flow.frames) ??
     records.find((record) => !isLater(record)) ??
     records.at(0);

@@ -13,6 +13,8 @@ export interface FoundFlow {
   frames: number;
   /** The files tell when each snapshot was taken. */
   isTimed: boolean;
+  /** From the first snapshot to the last, or 0 if the files do not tell. */
+  spanS: number;
 }
 
 /** Files that hold many snapshots each are separate runs, of which the first is taken. */
@@ -36,6 +38,7 @@ export async function probeFlow(sources: Source[], scratch: string): Promise<Fou
     first,
     frames,
     isTimed: first.time !== undefined && times[1] !== first.time,
+    spanS: ((times[1] ?? Number.NaN) - (first.time ?? Number.NaN)) * (frames - 1) || 0,
   };
 }
 

@@ -11,7 +11,7 @@ import { groupByPattern } from '../../schemas/numbering.ts';
 import type { PressureSettings } from '../../schemas/steps/ingest-pressure.ts';
 
 export type FoundTable =
-  FoundRecord | { kind: 'taps' | 'times' | 'tubing'; name: string; rows: number; lacksUnit?: boolean };
+  FoundRecord | { kind: 'taps' | 'times' | 'tubing'; name: string; rows: number; lacksUnit?: boolean; spanS?: number };
 
 export interface FoundRecord {
   kind: 'record';
@@ -40,7 +40,10 @@ export async function probeTable(source: Source, scratch: string): Promise<Found
     const label = table.columns[index];
     return label.kind === 'number' && !isTimeLabel(label) && !(table.hasHeader && isCounterLabel(label, index));
   });
-  if (measured.length < 2) return { kind: 'times', name, rows: (await readTimes(source, { scratch })).length };
+  if (measured.length < 2) {
+    const t = await readTimes(source, { scratch });
+    return { kind: 'times', name, rows: t.length, spanS: t[t.length - 1] - t[0] };
+  }
   const { taps, timeColumn } = table.hasHeader
     ? byHeadings(
         table,

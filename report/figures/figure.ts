@@ -10,6 +10,8 @@ export interface Figure {
   draw(mostPixelsASide: number): Promise<Drawing>;
 }
 
+const LATEST_PLAIN_S = 1000;
+
 export const MASK_NOTE = 'Grey marks points without a valid vector.';
 
 export const COMPONENTS = ['u', 'v'] as const;
@@ -17,8 +19,12 @@ export const COMPONENTS = ['u', 'v'] as const;
 /** The streamwise velocity varies about the free stream, and the other about zero. */
 export const COMPONENT_MAPS = { u: 'level', v: 'signed' } as const;
 
-export function timeLabel(timed: boolean): string {
-  return timed ? 't (s)' : 'Frame';
+/** A logger may count seconds from midnight or from 1970, and ticks with all those digits would overlap. */
+export function timeAxis(timed: boolean, first: number): { label: string; tickFormat?: (t: number) => string } {
+  if (!timed) return { label: 'Frame' };
+  if (first < LATEST_PLAIN_S) return { label: 't (s)' };
+  const origin = Math.floor(first);
+  return { label: `t − ${origin} (s)`, tickFormat: (t) => String(Number((t - origin).toFixed(5))) };
 }
 
 export function timeText(t: number, timed: boolean): string {

@@ -6,7 +6,7 @@ import type { Match } from '../../schemas/artifacts/matches.ts';
 import { DASHES, drawChart, type LegendEntry } from '../plot/chart.ts';
 import { MUTED, SERIES } from '../plot/colours.ts';
 import { above, type Drawing } from '../plot/drawing.ts';
-import { type Figure, timeLabel } from './figure.ts';
+import { type Figure, timeAxis } from './figure.ts';
 import { outline } from './outline.ts';
 
 type Side = 'inferred' | 'measured';
@@ -31,6 +31,7 @@ export function liftHistory(artifact: Artifact<'matches'>, matches: Match[], sig
           x: (frame: number) => lift[`${side}T`][frame],
           y: (frame: number) => lift[`${side}Cl`][frame],
         };
+        const time = timeAxis(artifact.meta.timed[side], series.x(0));
         const points = outline(frames, series.y);
         const within = matches.filter(
           (match) => match[`${side}Frame`] >= frames[0] && match[`${side}Frame`] <= frames[frames.length - 1],
@@ -39,7 +40,7 @@ export function liftHistory(artifact: Artifact<'matches'>, matches: Match[], sig
           {
             width: 860,
             height: 180,
-            x: { label: `${name}: ${timeLabel(artifact.meta.timed[side])}`, inset: 6 },
+            x: { ...time, label: `${name}: ${time.label}`, inset: 6 },
             y: { label: signal, domain: [low, high], inset: 8 },
             marks: [
               side === 'inferred' ? lineY(points, { ...series, stroke: MUTED, strokeWidth: 1 }) : null,

@@ -1,15 +1,14 @@
 import { areaY, lineY, ruleY } from '@observablehq/plot';
 import { deviation, mean, range } from 'd3';
-import { forceCoefficients } from '../../analysis/forces.ts';
+import { type Body, bodyOf, forceCoefficients } from '../../analysis/forces.ts';
 import type { Artifact } from '../../artifacts/artifact.ts';
 import { readPressure } from '../../artifacts/kinds/pressure.ts';
-import type { Tap } from '../../schemas/artifacts/pressure.ts';
 import { countAxis, drawChart } from '../plot/chart.ts';
 import { MUTED, SERIES } from '../plot/colours.ts';
 import { beside } from '../plot/drawing.ts';
 import type { Result } from '../results.ts';
 import { drawBody } from './body.ts';
-import { type Figure, timeLabel } from './figure.ts';
+import { type Figure, timeAxis } from './figure.ts';
 
 const MOST_SAMPLES = 256;
 
@@ -20,8 +19,8 @@ interface Channel {
 }
 
 export function pressureFigures({ artifact }: Result<'pressure'>): Figure[] {
-  const { taps, referenceLengthM } = artifact.meta;
-  return [distribution(artifact), ...(taps && referenceLengthM ? [forces(artifact, taps, referenceLengthM)] : [])];
+  const body = bodyOf(artifact.meta);
+  return [distribution(artifact), ...(body ? [forces(artifact, body)] : [])];
 }
 
 function distribution(artifact: Artifact<'pressure'>): Figure {
@@ -65,7 +64,7 @@ function distribution(artifact: Artifact<'pressure'>): Figure {
   };
 }
 
-function forces(artifact: Artifact<'pressure'>, taps: Tap[], referenceLengthM: number): Figure {
+function forces(artifact: Artifact<'pressure'>, body: Body): Figure {
   const samples = range(Math.min(artifact.meta.samples, MOST_SAMPLES));
   const curves = [
     { force: 'cl', label: 'Lift, Cl', colour: SERIES[0] },
@@ -77,12 +76,12 @@ function forces(artifact: Artifact<'pressure'>, taps: Tap[], referenceLengthM: n
     caption: `The first ${samples.length} samples.`,
     async draw() {
       const { cp, t, rateHz } = await readPressure(artifact);
-      const coefficients = forceCoefficients(cp.subarray(0, samples.length * taps.length), taps, referenceLengthM);
+      const coefficients = forceCoefficients(cp.subarray(0, samples.length * body.taps.length), body);
       return drawChart(
         {
           width: 1000,
           height: 240,
-          x: { label: timeLabel(rateHz !== undefined) },
+          x: timeAxis(rateHz !== undefined, t[0]),
           y: { label: 'Force coefficient', nice: true },
           marks: [
             ruleY([0], { stroke: MUTED }),

@@ -11,7 +11,7 @@ import { drawFields, type FieldGroup } from '../plot/fields.ts';
 import { latticeOf } from '../plot/lattice.ts';
 import type { Result } from '../results.ts';
 import { coherenceFigures } from './coherence.ts';
-import { COMPONENT_MAPS, COMPONENTS, type Figure, squared, timeLabel, timeText } from './figure.ts';
+import { COMPONENT_MAPS, COMPONENTS, type Figure, squared, timeAxis, timeText } from './figure.ts';
 import { outline } from './outline.ts';
 
 export function scoreFigures({ artifact }: Result<'scores'>): Figure[] {
@@ -112,7 +112,7 @@ function frameErrors(artifact: Artifact<'scores'>): Figure {
       const series = { x: 't', y: 'error' };
       return drawChart(
         {
-          x: { label: timeLabel(timed), inset: 6 },
+          x: { ...timeAxis(timed, scores[0].t), inset: 6 },
           y: { label: 'Squared error / variance', zero: true, nice: true },
           marks: [
             method === 'evaluate'

@@ -10,8 +10,8 @@ alone: 0 is perfect, and the true flow's own mean scores 1.</p>`;
 export function verdictSection(run: Run): Markup | undefined {
   const results = headlineResults(run);
   const featured = new Set(featuredSteps(run));
-  const notice = (kind: string, index: number, message?: string): Markup =>
-    html`<p class="notice ${kind}"><b>${stepLabel(run.plan, index)} (${kind})</b> ${message}</p>`;
+  const notice = (kind: string, index: number, message = ''): Markup =>
+    html`<p class="notice ${kind}"><b>${stepLabel(run.plan, index)} (${kind})</b> ${withCode(message)}</p>`;
   const failures = run.states.flatMap(({ status, message }, index) =>
     status === 'failed' ? notice('failure', index, message) : [],
   );
@@ -29,6 +29,11 @@ ${variant && html`<p>The results and figures of single steps are those of the ${
 ${results.some(({ label }) => label.includes('error')) && ERROR_NOTE}
 ${own.slice(0, MOST_UNFOLDED)}${folded('More warnings', own.slice(MOST_UNFOLDED))}
 ${folded('Warnings of other variants', others)}</section>`;
+}
+
+/** Messages put settings between backticks. */
+function withCode(message: string): (Markup | string)[] {
+  return message.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
 function card({ step, label, value, beside }: Headline): Markup {

@@ -59,6 +59,19 @@ test('init asks for the rates that pairing needs, and for the times of a series 
   );
 });
 
+test('init does not train on a record that is shorter than the PIV run', async () => {
+  const header = 'Time [s],P1 [Pa],P2 [Pa],Air [K]';
+  const lab = project({
+    ...snapshots(30, (frame) => `lab/B${frame}.csv`),
+    'lab/triggers.csv': ['t [s]', ...Array.from({ length: 30 }, (_, frame) => frame / 10)].join('\n'),
+    'lab/slow.csv': record(30, header, (sample) => sample / 10),
+    'lab/quick.csv': record(500, header, (sample) => sample / 500),
+  });
+  await lab.json('init', 'lab');
+  const { steps } = parse(lab.read('latentflow.yaml'));
+  assert.deepEqual([steps.pressure.with.file, steps.fast.with.file], ['lab/slow.csv', 'lab/quick.csv']);
+});
+
 test('init with no folder copies the sample, and never replaces a spec', async () => {
   const here = project();
   const { written } = await here.json('init');

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readTable } from '../../artifacts/parquet.ts';
+import { pressureFigures } from '../../report/figures/pressure.ts';
 import { fileWith, fixture, ingestPressure, refusal } from './ingest.ts';
 
 const air = { densityKgM3: 2, speedMs: 10 };
@@ -114,6 +115,15 @@ test('the tubing correction recovers what a resonant tube distorted', async () =
     ingestPressure(file, { ...settings, tubing: leading }),
     refusal(/its phase rises, but a tube delays/),
   );
+});
+
+test('values that are not Cp give no lift or drag, in the metrics or in a figure', async () => {
+  const figuresOf = async (settings) => {
+    const { artifact, metrics } = await ingestPressure(logger(), { columns: '3-5', taps: fileWith(TAPS), ...settings });
+    return [pressureFigures({ artifact }).map(({ name }) => name), 'meanCl' in metrics];
+  };
+  assert.deepEqual(await figuresOf(air), [['cp', 'forces'], true]);
+  assert.deepEqual(await figuresOf({ unit: 'none' }), [['cp'], false]);
 });
 
 test('a reference pressure is not taken for a tap', async () => {
