@@ -18,7 +18,9 @@ const MOST_SIZE_RATIO = { cp: 1.6, none: 3 };
 const LEAST_SAMPLES = 256;
 const LEAST_PERIODS = 32;
 /** Nearer than this, as after a drift between runs, frames are flagged and not refused. */
-const FAR_OUTSIDE = 2.5;
+const FAR_OUTSIDE = 4;
+/** So are those of a record whose wind speed is a few percent off, which scales all of its Cp. */
+const GAINS = [1, 0.96, 1.04, 0.92, 1.08, 0.88, 1.12];
 const DEAD_FIX = 'Repair the record, or train again without that tap.';
 
 /** Throws, naming the cause, when a record cannot be what the estimator was trained on. */
@@ -28,6 +30,7 @@ export function checkRecord(meta: EstimatorMeta, envelope: Envelope, record: Pre
   checkStuck(envelope, record);
   checkSize(envelope, rows, meta.sensors);
   checkPattern(envelope, rows, record);
+  checkRange(envelope, rows);
   checkRhythm(meta, record);
 }
 
@@ -83,7 +86,14 @@ function checkPattern(envelope: Envelope, rows: Float32Array, record: PressureRe
       `${tapName(record, isOdd ? worst.channel : quiet)} seems dead, blocked or leaking: ${symptom}. ${DEAD_FIX}`,
     );
   }
-  if (quantile(distancesOf(rows, envelope), 0.5) <= FAR_OUTSIDE * envelope.limit[0]) return;
+}
+
+function checkRange(envelope: Envelope, rows: Float32Array): void {
+  const isNearWith = (gain: number): boolean => {
+    const corrected = rows.map((value) => gain * value);
+    return quantile(distancesOf(corrected, envelope), 0.5) <= FAR_OUTSIDE * envelope.limit[0];
+  };
+  if (GAINS.some(isNearWith)) return;
   throw new InputError(
     'Most of the record lies far outside the range of the training pressure. Check its unit and reference pressure, ' +
       'the order of its taps, and that the body and its incidence are the same.',

@@ -17,7 +17,7 @@ export async function fitRegressor(
   supervisor: Supervisor,
   field?: FieldTerm,
 ): Promise<Fitted> {
-  const { model = problem.lags > 1 ? 'recurrent' : 'residual' } = settings;
+  const { model = problem.lags > 1 ? 'recurrent' : 'mlp' } = settings;
   if (model === 'linear') return fitLinear(problem);
   if (model === 'kernel') return fitKernel(problem);
   const network = await fitNetwork(problem, recipeFor(settings, model, problem.train.count), supervisor, field);

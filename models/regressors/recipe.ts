@@ -17,7 +17,7 @@ export interface Recipe extends Optimisation {
 /** Chosen on validation frames. A thousand snapshots are few, so an ensemble gains more than longer training. */
 const TUNED = {
   recurrent: { width: 192, blocks: 1, dropout: 0, ensemble: 2, epochs: 30, learningRate: 0.015 },
-  dense: { width: 128, blocks: 3, dropout: 0.15, ensemble: 4, epochs: 35, learningRate: 0.01 },
+  dense: { width: 128, blocks: 3, dropout: 0.1, ensemble: 4, epochs: 45, learningRate: 0.01 },
 };
 const BATCH_SIZE = 64;
 /** Few examples get more epochs, and very many get fewer. */

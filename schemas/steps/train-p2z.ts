@@ -11,7 +11,7 @@ const settings = z.strictObject({
     .enum(['linear', 'kernel', 'mlp', 'residual', 'recurrent'])
     .optional()
     .describe(
-      'The regressor. By default `recurrent` with a history and `residual` without one. Where no network setting is ' +
+      'The regressor. By default `recurrent` with a history and `mlp` without one. Where no network setting is ' +
         'given either, `linear` replaces them if it does better on the validation frames.',
     ),
   history: z

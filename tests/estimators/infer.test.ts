@@ -82,7 +82,7 @@ test('a record that cannot be the training pressure is refused with the cause', 
     [{ value: (cp, _, tap) => (tap === 4 ? 0 : cp) }, /Tap 5 is dead.*throughout/],
     [{ value: (cp, row, tap) => (tap === 4 && row >= 1900 ? -1 : cp) }, /Tap 5 is dead.*from row 1901/],
     [{ value: (cp, _, tap) => (tap === 11 ? -0.8 + 0.015 * noise() : cp) }, /Tap 12 seems dead/],
-    [{ value: (cp) => cp + 0.3 * noise() }, /far outside the range/],
+    [{ value: (cp) => cp + 0.5 * noise() }, /far outside the range/],
     [{ channels: channels.slice(1), taps: undefined }, /29 taps.*trained on 30/],
     [{ rateHz: 1024 }, /oscillates near 1\d0 Hz.*`rateHz`/],
   ]) {

@@ -37,7 +37,7 @@ test('by default a history is used when there is one, and it beats one instant',
   );
   const rows = (await normalized(piv, atPiv)).artifact;
   const instant = await callStep('train-p2z', SMALL, { data: rows, latent: pod });
-  assert.deepEqual([instant.metrics.model, instant.metrics.historyBefore], ['residual', 0]);
+  assert.deepEqual([instant.metrics.model, instant.metrics.historyBefore], ['mlp', 0]);
   assert.ok((await scored(history.artifact)).error < 0.7 * (await scored(instant.artifact)).error);
   const asked = callStep('train-p2z', { history: { before: 12, after: 2 } }, { data: rows, latent: pod });
   await assert.rejects(asked, refusal(/needs the fast pressure.*`history: 0`/));
