@@ -10,6 +10,18 @@ export function bodyOf({ unit, taps, referenceLengthM }: PressureMeta): Body | u
   return unit === 'cp' && taps && referenceLengthM ? { taps, referenceLengthM } : undefined;
 }
 
+/** Round a closed body Σ (r · n) s is twice its area, and so positive for outward normals. */
+export function normalsPointInward({ taps }: Body): boolean {
+  const total = (part: (tap: Tap) => number): number => taps.reduce((sum, tap) => sum + part(tap) * tap.length, 0);
+  const isClosed =
+    Math.hypot(
+      total(({ nx }) => nx),
+      total(({ ny }) => ny),
+    ) <
+    0.02 * total(() => 1);
+  return isClosed && total(({ x, y, nx, ny }) => (x - taps[0].x) * nx + (y - taps[0].y) * ny) < 0;
+}
+
 /** Lift and drag coefficients for each row of `cp`, which is (sample, tap). */
 export function forceCoefficients(
   cp: Float32Array,

@@ -2,6 +2,7 @@ import { InputError } from '../schemas/errors.ts';
 
 /** Above the rate of any low-speed PIV laser. */
 const FASTEST_TRIGGER_HZ = 50;
+const LONGEST_STEP_S = 60;
 
 export interface ClockSettings {
   /** From the `times` file. */
@@ -55,6 +56,11 @@ export function fitRate(t: Float64Array): { rateHz: number; t: Float64Array } | 
   const mean = t.reduce((sum, time) => sum + (time - t[0]), 0) / t.length;
   const moment = t.reduce((sum, time, index) => sum + (index - middle) * (time - t[0] - mean), 0);
   const rateHz = Number(((t.length * (t.length ** 2 - 1)) / 12 / moment).toPrecision(9));
+  if (rateHz * LONGEST_STEP_S < 1) {
+    throw new InputError(
+      `its times are ${(1 / rateHz).toPrecision(3)} apart, which cannot be seconds. Head them with their unit, such as "t [us]", or set \`rateHz\`.`,
+    );
+  }
   const even = evenTimes(t.length, rateHz, t[0]);
   const stepError = (index: number): number => (index > 0 ? Math.abs((t[index] - t[index - 1]) * rateHz - 1) : 0);
   const worst = t.reduce((found, _, index) => (stepError(index) > stepError(found) ? index : found), 0);

@@ -60,7 +60,7 @@ function plainName(text: string): string {
 }
 
 export function isTimeLabel({ name }: Label): boolean {
-  return /^(t|(elapsed|relative|rel|trigger|sample|frame)?time(s|stamps?)?|seconds|zeit|temps|xvalue)$/.test(name);
+  return /^(t|(elapsed|relative|rel|trigger|sample|frame)?time(s|stamps?)?|sec(ond)?s?|zeit|temps|xvalue)$/.test(name);
 }
 
 /** A pressure of the tunnel or the room, and not of the wall. */

@@ -1,4 +1,4 @@
-import { bodyOf, forceCoefficients } from '../../analysis/forces.ts';
+import { bodyOf, forceCoefficients, normalsPointInward } from '../../analysis/forces.ts';
 import { correctTubing } from '../../analysis/tubing.ts';
 import { writeForces, writePressure } from '../../artifacts/kinds/pressure.ts';
 import { type PressureRecord, readRecord } from '../../formats/pressure/record.ts';
@@ -41,6 +41,11 @@ const ingest: Activity<typeof ingestPressure> = async (context) => {
   }
   const body = bodyOf(meta);
   if (body) {
+    if (normalsPointInward(body)) {
+      context.warn(
+        "The taps' normals point inward, which reverses Cl and Cd. Negate nx and ny, unless the taps line a duct.",
+      );
+    }
     const forces = forceCoefficients(cp, body);
     await writeForces(output, t, forces);
     Object.assign(metrics, { meanCl: meanOf(forces.cl), meanCd: meanOf(forces.cd) });

@@ -44,7 +44,8 @@ export async function probeTable(source: Source, scratch: string): Promise<Found
     const t = await readTimes(source, { scratch });
     return { kind: 'times', name, rows: t.length, spanS: t[t.length - 1] - t[0] };
   }
-  const { taps, timeColumn } = table.hasHeader
+  const isNamed = measured.some((index) => /\p{L}/u.test(table.columns[index].text));
+  const { taps, timeColumn } = isNamed
     ? byHeadings(
         table,
         measured.filter((index) => !isReferenceLabel(table.columns[index])),
@@ -83,7 +84,7 @@ function byHeadings({ columns }: Table, measured: number[]): { taps: number[]; t
   return { taps: numbered?.length ? numbered : candidates };
 }
 
-/** With no header, a rising first column is a clock or a counter, and one of a few whole numbers is a temperature. */
+/** With no names, a rising first column is a clock or a counter, and one of a few whole numbers is a temperature. */
 async function byValues({ read }: Table, measured: number[]): Promise<{ taps: number[]; timeColumn?: number }> {
   const values = await read(measured);
   const series = measured.map((_, place) => columnOf(values, measured.length, place).subarray(0, 1000));

@@ -7,13 +7,13 @@ import type { Source } from '../../formats/source.ts';
 import { isRecord } from '../../formats/tables/arrays.ts';
 import { InputError } from '../../schemas/errors.ts';
 import { groupByPattern } from '../../schemas/numbering.ts';
+import { NO_DATA } from '../plan/find-files.ts';
 import { type FoundFlow, probeFlow } from './probe-flow.ts';
 import { type FoundTable, probeTable } from './probe-table.ts';
 
 const DEEPEST_FOLDER = 5;
 /** Of files that are named alike and are no snapshots. */
 const MOST_TABLES = 12;
-const NO_DATA = /\.(ya?ml|json|md|html|pdf|py|m|ipynb|xml|ini|log|png|jpe?g|tiff?|bmp|svg)$/i;
 
 export interface Survey {
   flows: FoundFlow[];

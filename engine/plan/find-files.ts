@@ -5,12 +5,15 @@ import { globSync } from 'tinyglobby';
 import { InputError } from '../../schemas/errors.ts';
 import { suggest } from '../../schemas/suggest.ts';
 
+/** What people, programs and Windows leave beside measurements. */
+export const NO_DATA = /\.(ya?ml|json|md|html|pdf|py|m|ipynb|xml|ini|db|log|png|jpe?g|tiff?|bmp|svg)$/i;
+
 export interface FoundFile {
   name: string;
   path: string;
 }
 
-/** What a path, a folder or a glob stands for, B2 before B10. Only a `deep` search goes into a folder's subfolders. */
+/** What a path, a folder or a glob stands for, B2 before B10. Only a `deep` search takes all that is in a folder. */
 export function findFiles(written: string, folder: string, deep: boolean): FoundFile[] {
   const pattern = written.replace(/^~(?=\/)/, homedir());
   const names = match(pattern, folder, deep);
@@ -42,7 +45,10 @@ export function explainMissing(written: string, folder: string): string {
 function match(pattern: string, folder: string, deep: boolean): string[] {
   const path = resolve(folder, pattern);
   if (isFile(path)) return [normalize(pattern)];
-  if (isFolder(path)) return globSync(deep ? '**' : '*', { cwd: path }).map((name) => join(pattern, name));
+  if (isFolder(path)) {
+    const names = globSync(deep ? '**' : '*', { cwd: path }).filter((name) => deep || !NO_DATA.test(name));
+    return names.map((name) => join(pattern, name));
+  }
   // PIV software puts brackets into folder names, so the part that exists as written is not read as a pattern.
   let base = dirname(pattern);
   while (!isFolder(resolve(folder, base))) base = dirname(base);

@@ -27,8 +27,9 @@ export function chooseChannels(table: Table, settings: PressureSettings): Channe
     throw new InputError(`\`columns\` names "${columns[twice].text}" twice. Name each tap once.`);
   if (taps.length === 0)
     throw new InputError(`it has no columns of taps among ${listLabels(columns)}. Set \`columns\`.`);
-  if (settings.columns === undefined && settings.unit !== 'none') checkAlike(taps.map((index) => columns[index]));
-  if (String(settings.columns ?? '*').includes('*')) checkNoReference(taps.map((index) => columns[index]));
+  const headings = taps.map((index) => columns[index]);
+  if (String(settings.columns ?? '*').includes('*')) checkNoReference(headings);
+  if (settings.columns === undefined && settings.unit !== 'none') checkAlike(headings);
   return { taps, time, reference };
 }
 
@@ -72,8 +73,12 @@ function usualTaps({ columns, hasHeader }: Table): number[] {
 
 /** Loggers write temperatures and the tunnel's speed beside the taps. */
 function checkAlike(taps: Column[]): void {
+  const isNumbered = ({ text }: Column): boolean => /\d/.test(text);
+  const mostAreNumbered = 2 * taps.filter(isNumbered).length > taps.length;
+  const looksOther = (column: Column): boolean =>
+    /^(temp|t\d+$)/.test(column.name) || (mostAreNumbered && !isNumbered(column));
   const isOther = (column: Column): boolean =>
-    !statedUnit(column) && (column.unit !== undefined || taps.some(statedUnit) || /^(temp|t\d+$)/.test(column.name));
+    !statedUnit(column) && (column.unit !== undefined || taps.some(statedUnit) || looksOther(column));
   const others = taps.filter(isOther);
   if (others.length === 0 || (others.length === taps.length && taps.every(({ unit }) => unit === taps[0].unit))) return;
   throw new InputError(

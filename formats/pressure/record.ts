@@ -33,7 +33,8 @@ export function readRecord(
     const width = wanted.length;
     const samples = values.length / width;
     if (samples === 0) throw new InputError('it has no samples. Export it again.');
-    if (!table.hasHeader && settings.columns === undefined && taps[0] === 0) checkFirstColumn(values, width);
+    if (settings.columns === undefined && taps[0] === 0 && !statedUnit(table.columns[0]))
+      checkFirstColumn(values, width);
 
     const scales = taps.map((tap) => scaleOf(table.columns[tap], settings));
     const referenceScale =
@@ -62,7 +63,7 @@ function referenceScaleOf(column: Column, settings: PressureSettings, tapScale: 
   return statedUnit(column) && settings.unit !== 'none' ? scaleOf(column, { ...settings, unit: undefined }) : tapScale;
 }
 
-/** With no header to say so, a clock or a counter would pass for the first tap. */
+/** With no heading to say so, a clock or a counter would pass for the first tap. */
 function checkFirstColumn(values: Values, width: number): void {
   const rises = (column: number): boolean =>
     columnOf(values, width, column).every((value, row, all) => row === 0 || value > all[row - 1]);

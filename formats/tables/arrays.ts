@@ -4,6 +4,8 @@ import { isTimeLabel, knownUnit, type Label, parseLabel } from '../labels.ts';
 import { type ColumnValues, gatherRows } from './memory.ts';
 import { type Column, numberedColumn, type Table } from './table.ts';
 
+export const MOST_USUAL_TAPS = 128;
+
 export interface ArrayChoice {
   variable?: string;
   /** Which axis of a matrix counts the samples. */
@@ -15,7 +17,10 @@ export interface ArrayChoice {
 type Named = [name: string, array: StoredArray];
 
 /** The table in a file of arrays: one matrix and the vectors as long as it, or else the longest vectors. */
-export async function arrayTable({ arrays, format }: Container, choice: ArrayChoice): Promise<Table> {
+export async function arrayTable(
+  { arrays, format }: Pick<Container, 'arrays' | 'format'>,
+  choice: ArrayChoice,
+): Promise<Table> {
   const main = chooseMain(arrays, choice);
   const vectors = [...arrays].filter((named) => named !== main && rankOf(named) === 1);
   // HDF5 and MATLAB list names alphabetically, which puts P10 before P2.
@@ -85,7 +90,7 @@ function isTurned(height: number, width: number, times: number | undefined, { ti
   if (times !== undefined) {
     throw new InputError(`it has ${times} times for an array of ${height} × ${width}. Save one time for each sample.`);
   }
-  if (width <= Math.max(128, 2 * height)) return false;
+  if (width <= Math.max(MOST_USUAL_TAPS, 2 * height)) return false;
   throw new InputError(
     `its array of ${height} × ${width} has more columns than rows. ` +
       'Set `timeAxis` to `columns` if each column is a sample, or to `rows` if each row is.',

@@ -40,9 +40,10 @@ export function findLabels(
   );
 }
 
-/** Channels may be headed by their numbers: `time,101,102`, or pandas' `0,1,2`. */
+/** Channels may be headed by their numbers: `time,101,102`, or pandas' `0,1,2` and `,0`. */
 export function isNumberedHeader({ cells }: Row, below: Row[]): boolean {
   const numbers = cells.filter(isNumber);
+  if (cells.join() === ',0') return true;
   const steps = numbers.slice(1).map((cell, index) => Number(cell) - Number(numbers[index]));
   if (below.length === 0 || numbers.length < 2 || !numbers.every(isWhole) || steps.some((step) => step <= 0))
     return false;

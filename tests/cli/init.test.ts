@@ -72,6 +72,16 @@ test('init does not train on a record that is shorter than the PIV run', async (
   assert.deepEqual([steps.pressure.with.file, steps.fast.with.file], ['lab/slow.csv', 'lab/quick.csv']);
 });
 
+test('a folder of snapshots may hold settings and thumbnails too', async () => {
+  const lab = project({
+    ...snapshots(3, (frame) => `piv/B${frame}.csv`),
+    'piv/Settings_1.xml': '<a/>',
+    'piv/Thumbs.db': '',
+    'spec.yaml': 'steps: { piv: { uses: ingest-piv, with: { files: piv } } }',
+  });
+  assert.equal((await lab.pipeline('validate', 'spec.yaml')).exitCode, 0);
+});
+
 test('init with no folder copies the sample, and never replaces a spec', async () => {
   const here = project();
   const { written } = await here.json('init');

@@ -139,3 +139,36 @@ test('a record that the laser triggered may skip, and then has no clock', async 
   assert.deepEqual([samples, rateHz], [29, undefined]);
   assert.match(warnings[0], /row by row/);
 });
+
+test('other channels among numbered taps, and a clock under any heading, are asked about', async () => {
+  const rows = Array.from({ length: 12 }, (_, row) => `${row},${Math.sin(row)},${Math.cos(row)}`);
+  const read = (header) =>
+    ingestPressure(fileWith([header, ...rows.slice(1).map((row) => row.replace(',', '.5,'))]), { unit: 'cp' });
+  await assert.rejects(read('Ch1,Ch2,U_inf'), refusal(/it has "U_inf". Set `columns`/));
+  await assert.rejects(read('0,1,2'), refusal(/first column only ever rises/));
+});
+
+test('times that cannot be seconds are refused', async () => {
+  await assert.rejects(ingestPressure(fileWith(['time,cp', '0,1', '2500,2', '5000,3'])), refusal(/cannot be seconds/));
+});
+
+test('a text table may have a row per tap', async () => {
+  const file = fileWith([0, 1].map((tap) => Array.from({ length: 200 }, (_, sample) => Math.sin(sample) + tap).join()));
+  await assert.rejects(ingestPressure(file, { unit: 'cp' }), refusal(/Set `timeAxis`/));
+  const { samples, cp } = await ingestPressure(file, { unit: 'cp', timeAxis: 'columns' });
+  assert.deepEqual([samples, cp[0], cp[1]], [200, 0, 1]);
+});
+
+test('times may be a pandas series with its index', async () => {
+  const times = fileWith([',0', '0,0.25', '1,0.5']);
+  assert.deepEqual((await ingestPressure(fileWith(['cp', '1', '2']), { times })).t, [0.25, 0.5]);
+});
+
+test('normals that point into the body are reported', async () => {
+  const warningsFor = async (sign) => {
+    const taps = fileWith([TAPS[0], `1,0,60,0,${sign},40`, `2,0,40,0,${-sign},40`]);
+    return (await ingestPressure(fileWith(['cp1,cp2', '1,2']), { taps })).warnings.join();
+  };
+  assert.equal(await warningsFor(1), '');
+  assert.match(await warningsFor(-1), /point inward/);
+});
