@@ -41,7 +41,11 @@ function changedFiles(
   if (before.length !== after.length) return [`${setting}: ${before.length} → ${after.length} files`];
   const changed = after.flatMap(({ path, sha256 }, index) => {
     if (sha256 === before[index].sha256) return [];
-    return [path === before[index].path ? `${path} changed` : `${setting}: ${before[index].path} → ${path}`];
+    return [
+      path === before[index].path
+        ? `${path} changed`
+        : `${setting}: ${before[index].path} → ${path}, with other content`,
+    ];
   });
   const rest = changed.length - MOST_FILES_NAMED;
   return rest > 0 ? [...changed.slice(0, MOST_FILES_NAMED), `${rest} more files changed`] : changed;

@@ -87,7 +87,7 @@ test('a source file counts by its bytes, not by its name or time', async () => {
   lab.write('moved.csv', lab.read('moved.csv').replace('0.4', '0.5'));
   utimesSync(lab.path('moved.csv'), 1, 1);
   const { status, reason } = (await rerun()).step.taps;
-  assert.deepEqual([status, reason], ['ran', 'moved.csv changed']);
+  assert.deepEqual([status, reason], ['ran', 'file: cp.csv → moved.csv, with other content']);
 });
 
 test('a command sees copies of its files and inputs, and its script is in its key', async () => {
