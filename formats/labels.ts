@@ -63,6 +63,11 @@ export function isTimeLabel({ name }: Label): boolean {
   return /^(t|(elapsed|relative|rel|trigger|sample|frame)?time(s|stamps?)?|sec(ond)?s?|zeit|temps|xvalue)$/.test(name);
 }
 
+/** What a numbered family of channels shares. LabVIEW leaves its first one bare: `Untitled`, `Untitled 1`. */
+export function stemOf({ name }: Label): string {
+  return name.replace(/\d+/g, '');
+}
+
 /** A pressure of the tunnel or the room, and not of the wall. */
 export function isReferenceLabel({ name }: Label): boolean {
   return /^(p|pressure)?(ref(erence)?|stat(ic)?|inf(ty)?|atm|amb(ient)?|baro(meter)?|tot(al)?|pitot|dyn(amic)?)(pressure)?$/.test(

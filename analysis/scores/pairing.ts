@@ -31,7 +31,7 @@ export function pairByTime(flow: Flow, truth: Flow): { flow: Flow; truth: Flow; 
 }
 
 /** The flow of just the given frames, which ascend. */
-export function selectFrames(flow: Flow, frames: readonly number[]): Flow {
+function selectFrames(flow: Flow, frames: readonly number[]): Flow {
   const points = flow.grid.x.length * flow.grid.y.length;
   const select =
     (read: Flow['read']) =>

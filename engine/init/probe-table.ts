@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isCounterLabel, isReferenceLabel, isTimeLabel } from '../../formats/labels.ts';
+import { isCounterLabel, isReferenceLabel, isTimeLabel, stemOf } from '../../formats/labels.ts';
 import { statedUnit } from '../../formats/pressure/channels.ts';
 import { readRecord } from '../../formats/pressure/record.ts';
 import { naming, type Source } from '../../formats/source.ts';
@@ -77,7 +77,7 @@ export async function probeTable(source: Source, scratch: string): Promise<Found
 function byHeadings({ columns }: Table, measured: number[]): { taps: number[]; timeColumn?: number } {
   const pressures = measured.filter((index) => statedUnit(columns[index]));
   const candidates = pressures.length > 0 ? pressures : measured;
-  const families = groupByPattern(candidates, (index) => ['', columns[index].text]).filter(
+  const families = groupByPattern(candidates, (index) => ['', stemOf(columns[index])]).filter(
     (family) => family.length > 1,
   );
   const numbered = pressures.length > 0 ? families.flat().sort((a, b) => a - b) : families[0];

@@ -20,7 +20,7 @@ export interface Field {
 }
 
 /** One field for the usual file, and one for each cell, struct or group where it holds its snapshots one by one. */
-export function findFields({ arrays }: Container, { variables: given }: ReadOptions): Field[] {
+export function findFields({ arrays }: Pick<Container, 'arrays'>, { variables: given }: ReadOptions): Field[] {
   const variables =
     given && Object.fromEntries(Object.entries(given).map(([key, name]) => [key, leafOf(String(name))]));
   const folder = String(given?.u ?? '')

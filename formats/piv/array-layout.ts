@@ -35,7 +35,8 @@ export function findLayout({ u, v, positions, t }: Field, format: Container['for
   if (!layout) {
     const beside = positions ? ` with ${positions.map(describe).join(' and ')}` : '';
     throw new InputError(
-      `${describe(u)}${beside} is no planar vector field. Save u and v as (time, y, x), or one array as (time, y, x, 2).`,
+      `${describe(u)}${beside} is no planar vector field. Save u and v as (time, y, x), in one file or with ` +
+        '`files: [u.npy, v.npy, x.npy, y.npy]`, or one array as (time, y, x, 2).',
     );
   }
   if (sizeOf(layout.shape) > LIMITS.nodes) throw noGrid(`${layout.shape.join(' × ')} lines`);

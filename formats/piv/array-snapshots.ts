@@ -15,7 +15,7 @@ const NO_POSITIONS =
 
 export async function* arraySnapshots(
   name: string,
-  container: Container,
+  container: Omit<Container, 'close'>,
   options: ReadOptions,
   scratch: string,
 ): AsyncGenerator<Snapshot> {
@@ -105,7 +105,7 @@ async function readTimes(fields: Field[], layouts: ArrayLayout[]): Promise<numbe
 }
 
 /** As texts named `lengthUnit` and `velocityUnit`, or as PIVlab's `units`: "[m] respectively [m/s]". */
-function statedUnits({ texts }: Container): Units {
+function statedUnits({ texts }: Pick<Container, 'texts'>): Units {
   const [, length, velocity] = /\[(.*?)\].*\[(.*?)\]/.exec(texts.get('units') ?? '') ?? [];
   const unit = (key: string, other = '') => knownUnit(texts.get(key) ?? other);
   return { length: unit('lengthUnit', length), velocity: unit('velocityUnit', velocity) };

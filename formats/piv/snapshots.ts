@@ -1,5 +1,8 @@
 import { statSync } from 'node:fs';
+import { parse } from 'node:path';
 import { InputError } from '../../schemas/errors.ts';
+import type { Container } from '../arrays/array.ts';
+import { openNpy } from '../arrays/npy.ts';
 import { containerOpener, fileHead } from '../arrays/open.ts';
 import { naming, type Source, withName } from '../source.ts';
 import { isTecplot, splitZones } from '../text/tecplot.ts';
@@ -25,7 +28,8 @@ export async function* readSnapshots(
   const options = { variables, decimal };
   const head = fileHead(sources[0].path);
   if (containerOpener(head)) {
-    for (const source of sources) yield* readArrays(source, options, scratch);
+    if (isFilePerArray(sources)) yield* readFilePerArray(sources, options, scratch);
+    else for (const source of sources) yield* readArrays(source, options, scratch);
     return;
   }
   if (head.startsWith('PAR1')) {
@@ -57,6 +61,25 @@ async function* readArrays(source: Source, options: ReadOptions, scratch: string
     }
   } catch (error) {
     throw withName(source, error);
+  }
+}
+
+/** As `u.npy`, `v.npy`, `x.npy` and `y.npy`. A series of snapshots is numbered instead. */
+function isFilePerArray(sources: Source[]): boolean {
+  return sources.length > 1 && sources.every(({ name }) => /(^|\/)[^/\d]+\.npy$/i.test(name));
+}
+
+async function* readFilePerArray(sources: Source[], options: ReadOptions, scratch: string): AsyncGenerator<Snapshot> {
+  const arrays: Container['arrays'] = new Map();
+  for (const source of sources) {
+    const [array] = (await naming(source, () => openNpy(source.path))).arrays.values();
+    arrays.set(parse(source.name).name, array);
+  }
+  const all = { ...sources[0], name: sources.map(({ name }) => name).join(', ') };
+  try {
+    yield* arraySnapshots(all.name, { format: 'npy', arrays, texts: new Map() }, options, scratch);
+  } catch (error) {
+    throw withName(all, error);
   }
 }
 

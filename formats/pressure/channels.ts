@@ -1,7 +1,7 @@
 import { InputError } from '../../schemas/errors.ts';
 import type { PressureSettings } from '../../schemas/steps/ingest-pressure.ts';
 import { PASCALS } from '../../schemas/units.ts';
-import { isCounterLabel, isReferenceLabel, isTimeLabel, listLabels } from '../labels.ts';
+import { isCounterLabel, isReferenceLabel, isTimeLabel, listLabels, stemOf } from '../labels.ts';
 import { type Column, selectColumn, selectColumns, type Table } from '../tables/table.ts';
 
 /** What a record's columns are, by index. */
@@ -73,10 +73,10 @@ function usualTaps({ columns, hasHeader }: Table): number[] {
 
 /** Loggers write temperatures and the tunnel's speed beside the taps. */
 function checkAlike(taps: Column[]): void {
-  const isNumbered = ({ text }: Column): boolean => /\d/.test(text);
-  const mostAreNumbered = 2 * taps.filter(isNumbered).length > taps.length;
+  const numbered = taps.filter(({ text }) => /\d/.test(text));
+  const stems = new Set(numbered.map(stemOf));
   const looksOther = (column: Column): boolean =>
-    /^(temp|t\d+$)/.test(column.name) || (mostAreNumbered && !isNumbered(column));
+    /^(temp|t\d+$)/.test(column.name) || (2 * numbered.length > taps.length && !stems.has(stemOf(column)));
   const isOther = (column: Column): boolean =>
     !statedUnit(column) && (column.unit !== undefined || taps.some(statedUnit) || looksOther(column));
   const others = taps.filter(isOther);

@@ -231,3 +231,20 @@ test('one table may hold many snapshots, told apart by their time or number', as
   const heated = await ingestPiv(fileWith([`${PLAIN};T`, ...square((x, y) => `${x};${y};3;4;${20 + x + 2 * y}`)]));
   assert.equal(heated.metrics.frames, 1);
 });
+
+test('each array may have a .npy file of its own', async () => {
+  const npy = (name, shape, values) => {
+    const header = `{'descr': '<f8', 'fortran_order': False, 'shape': (${shape},), }`.padEnd(118);
+    const start = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}`, 'latin1');
+    return fileWith(Buffer.concat([start, Buffer.from(Float64Array.from(values).buffer)]), name);
+  };
+  const u = [...Array(12).keys()];
+  const files = [
+    npy('u.npy', [2, 2, 3], u),
+    npy('v.npy', [2, 2, 3], u.toReversed()),
+    npy('x.npy', [3], [0, 1, 2]),
+    npy('y.npy', [2], [5, 6]),
+  ];
+  const flow = await ingestPiv(files, { lengthUnit: 'm', velocityUnit: 'm/s' });
+  assert.deepEqual([flow.u, flow.v, flow.y], [u, u.toReversed(), [5, 6]]);
+});

@@ -172,3 +172,8 @@ test('normals that point into the body are reported', async () => {
   assert.equal(await warningsFor(1), '');
   assert.match(await warningsFor(-1), /point inward/);
 });
+
+test("LabVIEW's unnumbered first channel is a tap like the others", async () => {
+  const file = fileWith(['Untitled,Untitled 1,Untitled 2', '1,2,3']);
+  assert.deepEqual((await ingestPressure(file, { unit: 'cp' })).cp, [1, 2, 3]);
+});
