@@ -3,7 +3,7 @@ import type { Metrics } from '../../schemas/run.ts';
 import { betterRowShift, betterShift } from './clock.ts';
 import { trainingRecord } from './examples.ts';
 import { isOnSample } from './resample.ts';
-import { dominantPeriod, isTimeResolved } from './time-scale.ts';
+import { dominantPeriod, isTimeResolved, transitSamples } from './time-scale.ts';
 import { rounded } from './wording.ts';
 
 /** For pairs that were made by time: says when the record is too slow for that, or the clocks disagree. */
@@ -36,7 +36,10 @@ export async function checkTiming(data: Dataset, warn: (message: string) => void
 /** For pairs that were made row by row. In a time-resolved record, neighbouring rows fit too, and rightly so. */
 export async function checkRows(data: Dataset, warn: (message: string) => void): Promise<Metrics> {
   const record = trainingRecord(data);
-  const shift = isTimeResolved(record, dominantPeriod(record)) ? undefined : await betterRowShift(data);
+  // Aliased shedding can make a slow record look resolved, so the flow's own speed decides where it is known.
+  const transit = transitSamples(data);
+  const isResolved = transit > 0 ? transit > 1 : isTimeResolved(record, dominantPeriod(record));
+  const shift = isResolved ? undefined : await betterRowShift(data);
   if (!shift) return {};
   const [rows, early, late] = [
     Math.abs(shift),

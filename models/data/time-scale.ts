@@ -1,4 +1,6 @@
+import type { Dataset } from '../../schemas/dataset.ts';
 import { jittered } from './columns.ts';
+import { rootMeanSquare } from './moments.ts';
 import type { Samples } from './resample.ts';
 
 const CYCLES = 4;
@@ -59,6 +61,12 @@ export function isTimeResolved({ cp, samples }: Samples, period: number): boolea
     return sum / count;
   };
   return period > 3 && meanSquareStep(1) < 0.85 * meanSquareStep(Math.round(period / 2));
+}
+
+/** How many pressure samples the flow takes to cross the view, or 0 without units and a clock. */
+export function transitSamples({ grid, mean, record }: Dataset): number {
+  if (grid.lengthUnit !== 'm' || grid.velocityUnit !== 'm/s') return 0;
+  return ((grid.x[grid.x.length - 1] - grid.x[0]) / rootMeanSquare(mean.u)) * (record.rateHz ?? 0) || 0;
 }
 
 /** A cosine under a Hann window, blind to a constant. */

@@ -3,9 +3,8 @@ import type { Dataset } from '../../schemas/dataset.ts';
 import { InputError } from '../../schemas/errors.ts';
 import type { P2zSettings } from '../../schemas/steps/train-p2z.ts';
 import { trainingRecord } from '../data/examples.ts';
-import { rootMeanSquare } from '../data/moments.ts';
 import { resample, type Samples } from '../data/resample.ts';
-import { dominantPeriod, isTimeResolved } from '../data/time-scale.ts';
+import { dominantPeriod, isTimeResolved, transitSamples } from '../data/time-scale.ts';
 import type { Shape } from '../regressors/regressor.ts';
 
 const INSTANT: Window = { before: 0, after: 0, stride: 1 };
@@ -58,9 +57,7 @@ export function windowsAt(record: Samples, positions: Float64Array, window: Wind
 }
 
 /** Back to when the oldest vortices in view left the body, and one period ahead, where the youngest leave their mark. */
-function naturalHistory({ grid, mean, record }: Dataset, period: number): Pick<Window, 'before' | 'after'> {
-  const isCalibrated = grid.lengthUnit === 'm' && grid.velocityUnit === 'm/s';
-  const transitS = isCalibrated ? (grid.x[grid.x.length - 1] - grid.x[0]) / rootMeanSquare(mean.u) : 0;
-  const reach = (transitS * (record.rateHz ?? 0) || 0) + period;
+function naturalHistory(data: Dataset, period: number): Pick<Window, 'before' | 'after'> {
+  const reach = transitSamples(data) + period;
   return { before: Math.round(Math.min(5 * period, Math.max(2 * period, reach))), after: Math.round(period) };
 }
