@@ -58,3 +58,8 @@ function checkSeries(names: string[]): void {
     fault.step === 0 ? `${before} and ${after} have the same number` : `The numbering starts again at ${after}`;
   throw new InputError(`${cause}, so the files are not one series. Make \`files\` match one series, ${TIMES_ADVICE}.`);
 }
+
+/** As `u.npy`, `v.npy`, `x.npy` and `y.npy`. A series of snapshots is numbered instead. */
+export function isFilePerArray(names: string[]): boolean {
+  return names.length > 1 && names.every((name) => /(^|\/)[^/\d]+\.npy$/i.test(name));
+}

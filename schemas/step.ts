@@ -12,8 +12,10 @@ export interface StepType<Schema extends z.ZodObject = z.ZodObject, In extends P
   output: Out;
   /** A strict object in which every setting has a `.describe()`. */
   settings: Schema;
-  /** Settings that hold a path, a glob or a list of them. The key takes their content and never their names. */
+  /** Settings that hold a path, a glob or a list of them. The key takes their content. */
   fileSettings?: readonly string[];
+  /** What the key must also take of one setting's file names, where the step reads meaning from them. */
+  keyedNames?(names: string[]): string[];
   tensorFlow?: true;
   /** The queue of a step that names none. Training has its own, so that it can go to GPU machines. */
   queue?: 'train';

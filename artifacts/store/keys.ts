@@ -17,10 +17,9 @@ export function recipeOf(plan: Plan, index: number, inputs: Record<string, strin
 /** Left out on purpose, since they cannot change what the data means: names, paths, retries, queues and threads. */
 export function keyOf(recipe: Recipe): string {
   const { uses, code, tensorFlow, inputs } = recipe;
-  // A command's program sees the names of its files, so for it they count.
   const contents = Object.entries(recipe.files).map(([setting, files]) => [
     setting,
-    uses === 'command' ? files : files.map(({ sha256 }) => sha256),
+    [files.map(({ sha256 }) => sha256), stepTypes[uses].keyedNames?.(files.map(({ path }) => path)) ?? []],
   ]);
   return hashValue([uses, code, tensorFlow, keyedSettings(recipe), inputs, Object.fromEntries(contents)]);
 }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { parse } from 'node:path';
 import { InputError } from '../../schemas/errors.ts';
+import { isFilePerArray } from '../../schemas/numbering.ts';
 import type { Container } from '../arrays/array.ts';
 import { openNpy } from '../arrays/npy.ts';
 import { containerOpener, fileHead } from '../arrays/open.ts';
@@ -28,7 +29,7 @@ export async function* readSnapshots(
   const options = { variables, decimal };
   const head = fileHead(sources[0].path);
   if (containerOpener(head)) {
-    if (isFilePerArray(sources)) yield* readFilePerArray(sources, options, scratch);
+    if (isFilePerArray(sources.map(({ name }) => name))) yield* readFilePerArray(sources, options, scratch);
     else for (const source of sources) yield* readArrays(source, options, scratch);
     return;
   }
@@ -62,11 +63,6 @@ async function* readArrays(source: Source, options: ReadOptions, scratch: string
   } catch (error) {
     throw withName(source, error);
   }
-}
-
-/** As `u.npy`, `v.npy`, `x.npy` and `y.npy`. A series of snapshots is numbered instead. */
-function isFilePerArray(sources: Source[]): boolean {
-  return sources.length > 1 && sources.every(({ name }) => /(^|\/)[^/\d]+\.npy$/i.test(name));
 }
 
 async function* readFilePerArray(sources: Source[], options: ReadOptions, scratch: string): AsyncGenerator<Snapshot> {

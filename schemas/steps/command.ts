@@ -7,6 +7,7 @@ export const command = defineStep({
   anyInputs: true,
   output: 'files',
   fileSettings: ['files'],
+  keyedNames: (names) => names,
   settings: z.strictObject({
     run: z
       .array(z.union([z.string(), z.number(), z.boolean()]), { error: 'expected a list, such as [python, plot.py]' })

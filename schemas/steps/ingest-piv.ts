@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkNumbering } from '../numbering.ts';
+import { checkNumbering, isFilePerArray } from '../numbering.ts';
 import { defineStep } from '../step.ts';
 import { METRES, METRES_PER_SECOND, unitNames } from '../units.ts';
 import { columnChoice, decimal, unitChoice } from './table-settings.ts';
@@ -71,5 +71,6 @@ export const ingestPiv = defineStep({
   checkFileNames(names, { files, times }) {
     if (times === undefined) checkNumbering(names.files, Array.isArray(files) && files.length > 1);
   },
+  keyedNames: (names) => (isFilePerArray(names) ? names.map((name) => name.replace(/.*\//, '')) : []),
   threads: (_, cores) => Math.min(cores, MOST_THREADS),
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, renameSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { keyOf } from '../../artifacts/store/keys.ts';
 import { counted, countingProject, statuses } from '../support/counting.ts';
 
 const chain = () => ({
@@ -123,4 +124,14 @@ test('a file that changes while its step runs caches nothing', async () => {
   const resumed = await lab.json('resume');
   assert.match(resumed.stderr, /Changed since the run began, for a: .*in.txt changed/);
   assert.equal(resumed.status, 'succeeded');
+});
+
+test('names are in the key only where they say what a file holds', () => {
+  const key = (...names) => {
+    const files = names.map((path, index) => ({ path, sha256: String(index) }));
+    return keyOf({ uses: 'ingest-piv', code: '', settings: {}, inputs: {}, files: { files } });
+  };
+  assert.equal(key('B1.npy', 'B2.npy'), key('moved/C1.npy', 'moved/C2.npy'));
+  assert.equal(key('u.npy', 'v.npy'), key('moved/u.npy', 'moved/v.npy'));
+  assert.notEqual(key('u.npy', 'v.npy'), key('v.npy', 'u.npy'));
 });
