@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Artifact } from '../artifacts/artifact.ts';
 import type { Meta } from '../schemas/artifacts/index.ts';
 import type { Metrics, Progress } from '../schemas/run.ts';

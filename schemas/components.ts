@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const EXPECTED = 'expected [u, v], [u] or [v]';
 

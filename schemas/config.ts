@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // An unset environment variable arrives as undefined or as empty text, and both mean "not given".
 const text = z

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { toJsonSchema } from './json-schema.ts';
 import { stepTypes } from './steps/index.ts';
 import { showValue } from './variant-name.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { specFileSchema, stepOptions } from './spec.ts';
 import type { StepType } from './step.ts';
 import { stepTypes } from './steps/index.ts';

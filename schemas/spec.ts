@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const LIMITS = { steps: 10_000, links: 100_000, specBytes: 10e6, yamlAliases: 20_000 };
 

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Kind } from './artifacts/index.ts';
 
 export type Ports = Record<string, Kind>;

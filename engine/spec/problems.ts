@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../schemas/errors.ts';
 import { suggest } from '../../schemas/suggest.ts';
 

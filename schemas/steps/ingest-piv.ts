@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkNumbering, isFilePerArray } from '../numbering.ts';
 import { defineStep } from '../step.ts';
 import { METRES, METRES_PER_SECOND, unitNames } from '../units.ts';

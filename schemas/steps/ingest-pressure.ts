@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineStep } from '../step.ts';
 import { METRES, PASCALS, unitNames } from '../units.ts';
 import { columnChoice, decimal, unitChoice } from './table-settings.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { components } from '../components.ts';
 import { defineStep } from '../step.ts';
 

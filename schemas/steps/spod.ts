@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { components } from '../components.ts';
 import { InputError } from '../errors.ts';
 import { defineStep } from '../step.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const columnChoice = z.union([z.string().min(1), z.number().int().positive()]);
 

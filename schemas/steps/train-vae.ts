@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { defineStep } from '../step.ts';
 import { preset, seed } from '../training-settings.ts';
