@@ -78,6 +78,13 @@ test('the step at which a stretch broke off gets an activity to itself', async (
   assert.deepEqual(steps, [[0, 1, 2], 1, [2, 3], 3]);
 });
 
+test('the largest plan, at one activity a step, runs each once and continues as new on the way', async () => {
+  const afters = Array.from({ length: LIMITS.steps }, (_, index) => (index < 500 ? [] : [index - 500]));
+  const { steps, endings, handle } = await walk('largest', afters, () => 'done', { width: 200 });
+  assert.deepEqual([steps.length, new Set(steps).size, endings.length], [LIMITS.steps, LIMITS.steps, 1]);
+  assert.notEqual((await handle.describe()).runId, handle.firstExecutionRunId);
+});
+
 test('stored histories replay on the current workflow code', async () => {
   const names = readdirSync(fixture());
   assert.ok(names.length >= 3);
