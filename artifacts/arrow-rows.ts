@@ -1,4 +1,5 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { type FileHandle, open } from 'node:fs/promises';
 import {
   Field,
   FixedSizeList,
@@ -10,6 +11,7 @@ import {
   Struct,
 } from 'apache-arrow';
 import { openRows, type Rows } from './arrow-row-reader.ts';
+import { noteWritten } from './seal.ts';
 
 export type { Rows };
 
@@ -32,16 +34,17 @@ export async function writeRows<Column extends string>(
   );
   const schema = new Schema(fields, new Map([['batchRows', String(batchRows)]]));
   const pending = names.map((name) => new Float32Array(batchRows * widths[name]));
-  const file = openSync(path, 'w');
+  const file = await open(path, 'w');
   try {
     const writer = new DirectFileWriter(file);
     writer.reset(undefined, schema);
-    const flush = (length: number): void => {
+    const flush = (columns: Float32Array[], length: number): Promise<void> => {
       const children = fields.map(({ type }, column) => {
-        const data = pending[column].subarray(0, length * type.listSize);
+        const data = columns[column].subarray(0, length * type.listSize);
         return makeData({ type, length, child: makeData({ type: new Float32(), data }) });
       });
       writer.write(new RecordBatch(schema, makeData({ type: new Struct(fields), length, children })));
+      return writer.drain();
     };
     let total = 0;
     for await (const rows of source) {
@@ -49,20 +52,22 @@ export async function writeRows<Column extends string>(
       for (let row = 0; row < count; ) {
         const filled = total % batchRows;
         const taken = Math.min(count - row, batchRows - filled);
-        for (const [column, name] of names.entries()) {
-          const width = widths[name];
-          pending[column].set(rows[name].subarray(row * width, (row + taken) * width), filled * width);
-        }
+        const parts = names.map((name) => rows[name].subarray(row * widths[name], (row + taken) * widths[name]));
+        const isWhole = taken === batchRows;
+        if (!isWhole)
+          for (const [column, part] of parts.entries()) pending[column].set(part, filled * widths[names[column]]);
         row += taken;
         total += taken;
-        if (total % batchRows === 0) flush(batchRows);
+        if (total % batchRows === 0) await flush(isWhole ? parts : pending, batchRows);
       }
     }
-    if (total % batchRows > 0) flush(total % batchRows);
+    if (total % batchRows > 0) await flush(pending, total % batchRows);
     writer.finish();
+    await writer.drain();
+    noteWritten(path, { sha256: writer.hash.digest('hex'), bytes: (await file.stat()).size });
     return total;
   } finally {
-    closeSync(file);
+    await file.close();
   }
 }
 
@@ -74,15 +79,29 @@ export async function readRows<Column extends string>(
   return (await openRows<Column>(path)).read(start, count);
 }
 
-/** Arrow's own sinks queue the whole file in memory. This one puts each piece on disk as it comes. */
+/** Arrow's own sinks queue the whole file in memory. This one holds only what came since the last `drain`. */
 class DirectFileWriter extends RecordBatchFileWriter {
-  constructor(private readonly file: number) {
+  readonly hash = createHash('sha256');
+  private readonly chunks: Uint8Array[] = [];
+
+  constructor(private readonly file: FileHandle) {
     super();
+  }
+
+  /** The chunks are hashed while another thread writes them. */
+  async drain(): Promise<void> {
+    const chunks = this.chunks.splice(0);
+    const written = this.file.writev(chunks);
+    for (const chunk of chunks) this.hash.update(chunk);
+    const { bytesWritten } = await written;
+    // A write falls short when the disk fills up, and only the next one says so.
+    if (bytesWritten < chunks.reduce((sum, { length }) => sum + length, 0))
+      await this.file.writeFile(Buffer.concat(chunks).subarray(bytesWritten));
   }
 
   protected override _write(chunk: Uint8Array): this {
     if (this._started && chunk?.byteLength) {
-      writeFileSync(this.file, new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
+      this.chunks.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
       this._position += chunk.byteLength;
     }
     return this;

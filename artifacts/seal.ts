@@ -4,6 +4,13 @@ import type { Manifest } from '../schemas/artifacts/index.ts';
 import { MANIFEST } from './artifact.ts';
 import { canonicalJson, hashFile, hashText } from './hash.ts';
 
+const written = new Map<string, Manifest['files'][string]>();
+
+/** A writer that hashed a large file as it went spares the seal from reading it again. */
+export function noteWritten(path: string, content: Manifest['files'][string]): void {
+  written.set(path, content);
+}
+
 /** Lays out an artifact that is being made, and returns the folder that its files go into. */
 export function beginDraft(draft: string): string {
   const data = join(draft, 'data');
@@ -17,7 +24,8 @@ export async function sealDraft(draft: string, description: Omit<Manifest, 'file
   const files: Manifest['files'] = {};
   for (const name of readdirSync(data, { recursive: true, encoding: 'utf8' })) {
     const path = join(data, name);
-    if (statSync(path).isFile()) files[relative(data, path)] = await hashFile(path);
+    if (statSync(path).isFile()) files[relative(data, path)] = written.get(path) ?? (await hashFile(path));
+    written.delete(path);
   }
   const text = canonicalJson({ ...description, files });
   writeFileSync(join(draft, MANIFEST), text);

@@ -5,8 +5,10 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { decodeArrays, encodeArrays } from '../../artifacts/arrow-arrays.ts';
 import { readRows, writeRows } from '../../artifacts/arrow-rows.ts';
+import { hashFile } from '../../artifacts/hash.ts';
 import { readTable, writeTable } from '../../artifacts/parquet.ts';
 import { temporaryFolder } from '../support/folders.ts';
+import { makeArtifact } from '../support/steps.ts';
 
 test('named arrays keep their values and types', () => {
   const arrays = fc.record({ a: fc.float32Array(), b: fc.float64Array(), c: fc.int32Array(), d: fc.uint8Array() });
@@ -34,6 +36,14 @@ test('any range of rows reads back, and the bytes do not depend on how the rows 
     await assert.rejects(readRows(join(folder, 'whole'), rows, 1), /has no row/);
   };
   await fc.assert(fc.asyncProperty(shape, survives), { seed: 2, numRuns: 15 });
+});
+
+test('the hash taken while rows are written is that of the file', async () => {
+  const { folder, files } = await makeArtifact('files', async (output) => {
+    await writeRows(join(output, 'rows'), { u: 100_000 }, [{ u: new Float32Array(500_000).fill(1) }]);
+    return { meta: {} };
+  });
+  assert.deepEqual(files.rows, await hashFile(join(folder, 'rows')));
 });
 
 test('a table keeps numbers, text, flags and gaps', async () => {
