@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const CHUNK_BYTES = 1 << 19;
+/** Small enough to be hashed while it is still in cache. */
+const chunk = Buffer.allocUnsafe(1 << 18);
+const CHUNKS_PER_TURN = 32;
 
 export function hashText(text: string): string {
   return createHash('sha256').update(text).digest('hex');
@@ -20,21 +23,19 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
+/** Reads synchronously, which is several times faster for small files, and lets the event loop turn in large ones. */
 export async function hashFile(path: string): Promise<{ sha256: string; bytes: number }> {
   const hash = createHash('sha256');
-  const file = await open(path);
+  const file = openSync(path, 'r');
   try {
-    const length = Math.min(CHUNK_BYTES, (await file.stat()).size + 1);
-    const buffers = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
-    // One buffer is filled while the other is hashed.
-    for (let bytes = 0, next = file.read(buffers[0]); ; ) {
-      const { bytesRead, buffer } = await next;
-      if (bytesRead === 0) return { sha256: hash.digest('hex'), bytes };
-      next = file.read(buffers.reverse()[0]);
-      hash.update(buffer.subarray(0, bytesRead));
-      bytes += bytesRead;
+    for (let bytes = 0, chunks = 1; ; chunks++) {
+      const length = readSync(file, chunk);
+      if (length === 0) return { sha256: hash.digest('hex'), bytes };
+      hash.update(chunk.subarray(0, length));
+      bytes += length;
+      if (chunks % CHUNKS_PER_TURN === 0) await nextTurn();
     }
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }

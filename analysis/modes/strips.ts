@@ -2,7 +2,7 @@ import type { Component, Flow } from '../../schemas/flow.ts';
 import { batchesOf } from '../batches.ts';
 
 /** Small enough to stay in cache, and wide enough for matrix products to run at full speed. */
-const STRIP_VALUES = 1 << 20;
+const STRIP_VALUES = 1 << 21;
 const LEAST_WIDTH = 1024;
 const SLAB_VALUES = 1 << 28;
 
