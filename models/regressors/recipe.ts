@@ -22,15 +22,23 @@ const TUNED = {
 const BATCH_SIZE = 64;
 /** Few examples get more epochs, and very many get fewer. */
 const STEPS = { least: 400, most: 4000 };
+/** With fewer examples than this a network overfits, which more dropout prevents. A recurrent one then gains from more steps. */
+const AMPLE_EXAMPLES = 1000;
+const MOST_SCARCITY = 3;
+const DROPOUT_PER_SCARCITY = { recurrent: 0.12, dense: 0.05 };
 const RELEASED_WEIGHT_DECAY = 1e-4;
 
 /** Fills in what the settings and their preset leave open, which depends on the model and the amount of data. */
 export function recipeFor(settings: P2zSettings, model: NetworkLayout['model'], examples: number): Recipe {
-  const tuned = TUNED[model === 'recurrent' ? model : 'dense'];
+  const family = model === 'recurrent' ? model : 'dense';
+  const tuned = TUNED[family];
+  const scarcity = Math.min(MOST_SCARCITY, Math.max(1, AMPLE_EXAMPLES / examples));
   const { preset, seed, alphaEnd = 0, batchSize = BATCH_SIZE, learningRate = tuned.learningRate } = settings;
-  const { width = tuned.width, blocks = tuned.blocks, dropout = tuned.dropout, ensemble = tuned.ensemble } = settings;
+  const { width = tuned.width, blocks = tuned.blocks, ensemble = tuned.ensemble } = settings;
+  const { dropout = tuned.dropout + DROPOUT_PER_SCARCITY[family] * (scarcity - 1) } = settings;
   const stepsPerEpoch = Math.ceil(examples / BATCH_SIZE);
-  const steps = Math.min(STEPS.most, Math.max(STEPS.least, tuned.epochs * stepsPerEpoch));
+  const least = STEPS.least * (family === 'recurrent' ? Math.min(scarcity, stepsPerEpoch) : 1);
+  const steps = Math.min(STEPS.most, Math.max(least, tuned.epochs * stepsPerEpoch));
   const { epochs = Math.ceil(steps / stepsPerEpoch) } = settings;
   const layout: NetworkLayout = { model, style: preset ?? 'tuned', width, blocks, dropout, ensemble };
   const common = { layout, alphaEnd, epochs, batchSize, learningRate, seed };
