@@ -25,7 +25,8 @@ test('two workers that share only Temporal and a bucket', needsConda, async (t) 
       store: 's3://lab/team',
       s3: { endpoint: '${s3.endpoint}', accessKeyId: 'lab-key', secretAccessKey: process.env.LAB_SECRET, cacheGb: 0.005 },
     } satisfies Config;`;
-  const steps = trainingSteps({ vaeEpochs: 400, p2zEpochs: 20 });
+  // Training must outlast the longest pause between two checkpoints.
+  const steps = trainingSteps({ vaeEpochs: 2500, p2zEpochs: 20 });
   const sweep = { steps, sweep: { grid: { 'p2z.seed': [1, 2] }, rank: 'p2z.epochs' } };
   const lab = countingProject(
     { 'temporal.config.ts': config, 'sweep.yaml': sweep },
@@ -39,6 +40,7 @@ test('two workers that share only Temporal and a bucket', needsConda, async (t) 
     return workers.at(-1);
   };
   const elsewhere = machine();
+  const store = await openStore({ store: 's3://lab/team', s3: { endpoint: s3.endpoint, ...credentials } });
   const statusOf = async (name) => (await elsewhere.json('status')).step[name];
 
   await t.test('a sweep outlives its submitter, its source files and a worker, and equals a local run', async () => {
@@ -48,7 +50,15 @@ test('two workers that share only Temporal and a bucket', needsConda, async (t) 
     assert.match(submitted.stderr, /No worker is free on queue default or train/);
     rmSync(lab.path('piv.npz'));
     const first = startWorker();
-    await until('a checkpoint is saved', async () => (await statusOf('vae')).progress?.done > 150);
+    await until('an epoch is done', async () => {
+      const { progress } = await statusOf('vae');
+      return progress?.unit === 'epoch' && progress.done > 1;
+    });
+    const checkpoint = async () => Promise.all((await store.walk('checkpoints')).map(({ key }) => store.hash(key)));
+    const earlier = await checkpoint();
+    await until('a later checkpoint is saved', async () =>
+      (await checkpoint()).some((hash) => !earlier.includes(hash)),
+    );
     startWorker();
     first.running.kill('SIGKILL');
     const finished = await elsewhere.json('status', '--follow');
@@ -88,7 +98,6 @@ test('two workers that share only Temporal and a bucket', needsConda, async (t) 
 
   await t.test('no secret reaches the store or the history, where steps have their names', async () => {
     assert.equal((await elsewhere.pipeline('logs', 'hold')).stdout, '[]\n[secret]');
-    const store = await openStore({ store: 's3://lab/team', s3: { endpoint: s3.endpoint, ...credentials } });
     for (const folder of ['runs', 'results', 'origins']) {
       for (const { key } of await store.walk(folder))
         assert.ok(!(await store.get(key)).includes(credentials.secretAccessKey), key);

@@ -4,7 +4,7 @@ import { counted } from './counting.ts';
 const sample = (name) => packageFile('pipelines', 'sample', name);
 
 /** A short pipeline on the sample, in which both stages train for long enough to save checkpoints. */
-export function trainingSteps({ vaeEpochs = 150, p2zEpochs = 150 } = {}) {
+export function trainingSteps({ vaeEpochs = 400, p2zEpochs = 250 } = {}) {
   const sturdy = { threads: 1, retry: { attempts: 10 } };
   const pressure = { file: sample('cp_at_piv.npy'), rateHz: 15, startS: 0.25, unit: 'cp' };
   return {
