@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packageFile } from '../runtime/package-files.ts';
+import type { Content } from '../schemas/artifacts/index.ts';
 import { hashFile } from './hash.ts';
-
-type Hashed = Awaited<ReturnType<typeof hashFile>>;
 
 /** This much is hashed in the time that a thread takes to start. */
 const BYTES_BEFORE_THREADS = 32 << 20;
@@ -14,7 +13,7 @@ export class HashThreads {
   private readonly idle: Worker[] = [];
   private bytes = 0;
 
-  async hash(path: string): Promise<Hashed> {
+  async hash(path: string): Promise<Content> {
     if (this.bytes > BYTES_BEFORE_THREADS) return this.onThread(path);
     const hashed = await hashFile(path);
     this.bytes += hashed.bytes;
@@ -25,10 +24,10 @@ export class HashThreads {
     await Promise.all(this.all.map((worker) => worker.terminate()));
   }
 
-  private async onThread(path: string): Promise<Hashed> {
+  private async onThread(path: string): Promise<Content> {
     const worker = this.idle.pop() ?? this.start();
     worker.postMessage(path);
-    const [reply] = (await once(worker, 'message')) as [Hashed | string];
+    const [reply] = (await once(worker, 'message')) as [Content | string];
     this.idle.push(worker);
     if (typeof reply === 'string') throw new Error(reply);
     return reply;

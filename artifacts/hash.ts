@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Content } from '../schemas/artifacts/index.ts';
 
 /** Small enough to be hashed while it is still in cache. */
 const chunk = Buffer.allocUnsafe(1 << 18);
@@ -24,7 +25,7 @@ export function canonicalJson(value: unknown): string {
 }
 
 /** Reads synchronously, which is several times faster for small files, and lets the event loop turn in large ones. */
-export async function hashFile(path: string): Promise<{ sha256: string; bytes: number }> {
+export async function hashFile(path: string): Promise<Content> {
   const hash = createHash('sha256');
   const file = openSync(path, 'r');
   try {

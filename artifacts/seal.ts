@@ -1,13 +1,13 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Manifest } from '../schemas/artifacts/index.ts';
+import type { Content, Manifest } from '../schemas/artifacts/index.ts';
 import { MANIFEST } from './artifact.ts';
 import { canonicalJson, hashFile, hashText } from './hash.ts';
 
-const written = new Map<string, Manifest['files'][string]>();
+const written = new Map<string, Content>();
 
 /** A writer that hashed a large file as it went spares the seal from reading it again. */
-export function noteWritten(path: string, content: Manifest['files'][string]): void {
+export function noteWritten(path: string, content: Content): void {
   written.set(path, content);
 }
 

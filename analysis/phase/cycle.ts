@@ -1,7 +1,7 @@
 import { InputError } from '../../schemas/errors.ts';
 import { eigenSymmetric } from '../algebra/eigen.ts';
 import { type Matrix, matrix, multiply, solvePositive } from '../algebra/matrix.ts';
-import { sum } from '../sum.ts';
+import { dot, sum } from '../sum.ts';
 
 const RIDGE = 1e-4;
 /** Below this share, the record is too slow to show how its signal changes. */
@@ -74,8 +74,4 @@ function centred(a: Matrix): Matrix {
 
 function column(values: Float64Array): Matrix {
   return { rows: values.length, columns: 1, values };
-}
-
-function dot(a: Float64Array, b: Float64Array): number {
-  return a.reduce((total, value, at) => total + value * b[at], 0);
 }

@@ -14,17 +14,16 @@ import {
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import pMap from 'p-map';
-import type { Manifest } from '../../schemas/artifacts/index.ts';
+import type { Content, Manifest } from '../../schemas/artifacts/index.ts';
 import type { Config } from '../../schemas/config.ts';
 import { MANIFEST } from '../artifact.ts';
 import { BucketClient } from './bucket-client.ts';
 import { DownloadCache } from './download-cache.ts';
-import { MANY_AT_ONCE } from './records.ts';
-import type { Content, Entry, Store } from './store.ts';
+import { FEW_AT_ONCE, MANY_AT_ONCE } from './records.ts';
+import type { Entry, Store } from './store.ts';
 
 /** S3 allows 10,000 parts, so this carries files of up to 160 GB. */
 const PART_BYTES = 16 << 20;
-const FEW_AT_ONCE = { concurrency: 4 };
 const DEFAULT_CACHE_GB = 20;
 
 export class BucketStore implements Store {

@@ -1,8 +1,8 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Content } from '../../schemas/artifacts/index.ts';
 import { codeOf } from '../../schemas/errors.ts';
 import { hashFile } from '../hash.ts';
-import type { Content } from './store.ts';
 
 /** Files of a bucket by their hash. Users of a file hold a hard link, so it can be evicted at any moment. */
 export class DownloadCache {

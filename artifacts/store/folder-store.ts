@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { copyFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Content } from '../../schemas/artifacts/index.ts';
 import { codeOf } from '../../schemas/errors.ts';
 import { hashFile } from '../hash.ts';
 import { RememberedHashes } from './remembered-hashes.ts';
 import { removePath, scratchPath } from './scratch.ts';
-import type { Content, Entry, Store } from './store.ts';
+import type { Entry, Store } from './store.ts';
 
 const SMALL_BYTES = 1 << 20;
 

@@ -2,6 +2,8 @@ import type { Store } from './store.ts';
 
 /** How many records are read at once: enough to hide a bucket's latency. */
 export const MANY_AT_ONCE = { concurrency: 16 };
+/** For whole files, which are limited by bandwidth. */
+export const FEW_AT_ONCE = { concurrency: 4 };
 
 export async function readRecord<Shape>(store: Store, key: string): Promise<Shape | undefined> {
   return parseRecord<Shape>(await store.get(key));

@@ -1,9 +1,9 @@
 import { type BigIntStats, existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Content } from '../../schemas/artifacts/index.ts';
 import { hashFile } from '../hash.ts';
 import { parseRecord } from './records.ts';
 import { scratchPath } from './scratch.ts';
-import type { Content } from './store.ts';
 
 const MOST_REMEMBERED = 200_000;
 

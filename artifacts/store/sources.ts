@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { InputError } from '../../schemas/errors.ts';
 import type { SourceFile } from '../../schemas/run.ts';
+import { FEW_AT_ONCE } from './records.ts';
 import { RememberedHashes } from './remembered-hashes.ts';
 import type { Store } from './store.ts';
-
-const FEW_AT_ONCE = { concurrency: 4 };
 
 const sourceKey = ({ sha256 }: SourceFile): string => `sources/${sha256}`;
 

@@ -1,6 +1,4 @@
-import type { Manifest } from '../../schemas/artifacts/index.ts';
-
-export type Content = Manifest['files'][string];
+import type { Content, Manifest } from '../../schemas/artifacts/index.ts';
 
 export interface Entry {
   key: string;

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import type { Manifest } from '../../schemas/artifacts/index.ts';
+import type { Content, Manifest } from '../../schemas/artifacts/index.ts';
 import { InputError, UsageError } from '../../schemas/errors.ts';
 import { MANIFEST } from '../artifact.ts';
 import { hashText } from '../hash.ts';
 import { MANY_AT_ONCE } from './records.ts';
-import type { Content, Store } from './store.ts';
+import type { Store } from './store.ts';
 
 export const SHORT_ID = 12;
 

@@ -1,3 +1,4 @@
+import { isDone } from '../../schemas/run.ts';
 import { GC_LEASE } from './gc.ts';
 import { withLease } from './lease.ts';
 import { readOrigin } from './results.ts';
@@ -34,8 +35,9 @@ async function expectedArtifacts(store: Store): Promise<Set<string>> {
   const expected = new Set(await store.list('artifacts'));
   for (const record of await readRunRecords(store)) {
     const running = await mayBeRunning(store, record);
-    for (const { artifact, status } of (await readRunIfWhole(store, record.id))?.states ?? []) {
-      if (artifact && (status === 'ran' || status === 'cached')) expected.add(artifact);
+    for (const state of (await readRunIfWhole(store, record.id))?.states ?? []) {
+      const { artifact } = state;
+      if (artifact && isDone(state)) expected.add(artifact);
       else if (artifact && running) expected.delete(artifact);
     }
   }

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
 import { HashThreads } from '../../artifacts/hash-threads.ts';
 import type { RememberedHashes } from '../../artifacts/store/remembered-hashes.ts';
+import type { Content } from '../../schemas/artifacts/index.ts';
 import { InputError, messageOf, UsageError } from '../../schemas/errors.ts';
 import type { SourceFile } from '../../schemas/run.ts';
 import { type FoundFile, findFiles } from './find-files.ts';
@@ -30,7 +31,7 @@ export class FileLists {
   async hashed(hashes: RememberedHashes): Promise<SourceFile[][]> {
     const paths = new Set(this.found.flat().map(({ path }) => path));
     const threads = new HashThreads();
-    const hash = async (path: string): Promise<[string, Pick<SourceFile, 'sha256' | 'bytes'>]> => {
+    const hash = async (path: string): Promise<[string, Content]> => {
       try {
         return [path, await hashes.of(path, (unknown) => threads.hash(unknown))];
       } catch (error) {

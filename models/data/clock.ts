@@ -1,5 +1,6 @@
+import { dot } from '../../analysis/sum.ts';
 import type { Dataset } from '../../schemas/dataset.ts';
-import { dot, orthogonalise, spreadIndices, unitColumns } from './columns.ts';
+import { orthogonalise, spreadIndices, unitColumns } from './columns.ts';
 import { resample } from './resample.ts';
 
 const MOST_FRAMES = 600;

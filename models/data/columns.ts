@@ -1,3 +1,5 @@
+import { dot } from '../../analysis/sum.ts';
+
 /** Of a column's variance. It keeps noise-free or repeated columns from counting as infinitely informative. */
 const NOISE_FLOOR = 1e-3;
 
@@ -37,12 +39,6 @@ export function orthogonalise(
     logVolume += Math.log(length);
   }
   return { basis, logVolume };
-}
-
-export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
-  let sum = 0;
-  for (let index = 0; index < a.length; index++) sum += a[index] * b[index];
-  return sum;
 }
 
 /** At most `most` of the indices below `count`, evenly spread. */

@@ -22,11 +22,17 @@ export interface Meta {
 
 export type Kind = keyof Meta;
 
+/** What is known of a file without its name. */
+export interface Content {
+  sha256: string;
+  bytes: number;
+}
+
 /** An artifact's id is the hash of this, so it holds nothing that differs between two makings of the same data. */
 export interface Manifest<K extends Kind = Kind> {
   kind: K;
   meta: Meta[K];
   /** Artifacts that this one needs in order to be read. They are kept and fetched with it. */
   refs: Record<string, string>;
-  files: Record<string, { sha256: string; bytes: number }>;
+  files: Record<string, Content>;
 }
