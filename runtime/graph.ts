@@ -7,8 +7,8 @@ import { attributeTexts, type GraphNode, SAVED_MODEL_TAG, savedModelText, tensor
 import { backend, tf } from './tensorflow.ts';
 
 const LARGEST_INLINE_CONSTANT = 256;
-/** TensorFlow would merge a chain of additions into AddN, whose order of summing depends on timing. */
-const KEEP = { _grappler_do_not_remove: 'b: true' };
+/** TensorFlow would merge a chain of additions into AddN, whose order depends on timing. It skips those with this mark. */
+const UNMERGED = { _grappler_ArithmeticOptimizer_AddOpsRewriteStage: 'b: true' };
 
 /**
  * A TensorFlow graph, made by recording plain TensorFlow.js code. One call then runs all of it natively, which
@@ -48,7 +48,7 @@ export class Graph {
     const executeOp: Binding['executeOp'] = (op, attributes, inputs, count) => {
       const outputs = binding.executeOp(op, attributes, inputs, count);
       const names = inputs.map((id) => this.nameOfId(id));
-      const node = this.addNode(op, { ...attributeTexts(attributes), ...(op === 'Add' && KEEP) }, names);
+      const node = this.addNode(op, { ...attributeTexts(attributes), ...(op === 'Add' && UNMERGED) }, names);
       for (const [index, { id }] of outputs.entries()) this.nameOfHandle.set(id, `${node}:${index}`);
       return outputs;
     };

@@ -9,12 +9,15 @@ export const bindingIn = (folder: string): string => join(packageIn(folder), 'li
 export const condaIn = (folder: string): string => join(folder, 'conda');
 export const preloadIn = (folder: string): string => join(folder, 'preload', PRELOADED);
 
+/** The operations of a small network are too short to split, so the threads also take several at once. */
+export function threadEnvironment(threads: number): Record<string, string> {
+  return { TF_NUM_INTRAOP_THREADS: String(threads), TF_NUM_INTEROP_THREADS: String(threads) };
+}
+
 export function tensorFlowEnvironment(folder: string): Record<string, string> {
   return {
     LATENTFLOW_TENSORFLOW: folder,
     TF_CPP_MIN_LOG_LEVEL: '3',
-    // One operation at a time, so that a step keeps to its share of the cores.
-    TF_NUM_INTEROP_THREADS: '1',
     // By default TensorFlow uses its fastest convolutions and products on recent processors only.
     TF_ENABLE_ONEDNN_OPTS: '1',
     // Otherwise the first step takes all of a GPU's memory, and leaves none for those that run beside it.

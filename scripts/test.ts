@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { glob } from 'tinyglobby';
 import { ensureTemporal } from '../runtime/install-temporal.ts';
 import { ensureTensorFlow } from '../runtime/install-tensorflow.ts';
+import { threadEnvironment } from '../runtime/tensorflow-layout.ts';
 import { ensureChromium } from './install-chromium.ts';
 
 // `npm test` has just built. A test that is run by itself should see the code as it is now.
@@ -16,7 +17,7 @@ const { exitCode } = await execa(
   process.execPath,
   ['--import', 'tsx', '--test', '--test-reporter=spec', '--test-concurrency=2', ...files],
   {
-    env: { ...env, TF_NUM_INTRAOP_THREADS: '1', AWS_EC2_METADATA_DISABLED: 'true' },
+    env: { ...env, ...threadEnvironment(1), AWS_EC2_METADATA_DISABLED: 'true' },
     stdio: 'inherit',
     reject: false,
   },

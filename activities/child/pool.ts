@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { ensureTensorFlow } from '../../runtime/install-tensorflow.ts';
+import { threadEnvironment } from '../../runtime/tensorflow-layout.ts';
 import type { JobArgument, JobName, JobValue } from '../job-table.ts';
 import { type CallOptions, Child } from './child.ts';
 
@@ -53,7 +54,7 @@ export class ChildPool {
   private async start({ tensorFlow, threads }: ChildKind): Promise<Child> {
     const { say, secrets } = this.options;
     const inherited = Object.entries(process.env).filter(([, value]) => !secrets.includes(value ?? ''));
-    const native = tensorFlow && { ...(await ensureTensorFlow(say)).env, TF_NUM_INTRAOP_THREADS: String(threads) };
+    const native = tensorFlow && { ...(await ensureTensorFlow(say)).env, ...threadEnvironment(threads) };
     const child = new Child({ ...Object.fromEntries(inherited), ...native }, tensorFlow);
     this.all.add(child);
     return child;
