@@ -1,6 +1,8 @@
+import pMap from 'p-map';
 import { pointsOf } from '../schemas/artifacts/flow.ts';
 import { byName, mapValues, momentPairs, namesOf } from '../schemas/fields.ts';
-import type { Flow, Frames, Linear } from '../schemas/flow.ts';
+import type { Flow, Frames } from '../schemas/flow.ts';
+import type { CompactFlow } from './compact-averages.ts';
 import { batchesOf, expand, meanCoefficients, pickFrames } from './frames.ts';
 import { MomentSums } from './statistics.ts';
 
@@ -19,23 +21,21 @@ export type ErrorBars = Pick<Average, 'mean' | 'moments'>;
 const BLOCKS = 10;
 /** The two-sided 95 % points of Student's t, by the degrees of freedom. */
 const STUDENT_T = [Number.NaN, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
-/** The time to factor the coefficients' covariance grows with the cube of their number. */
-const MOST_FACTORED = 1024;
+/** The work on the coefficients' covariance grows with the square of their number. */
+const MOST_COEFFICIENTS = 1024;
 
 /** The mean of each field, and the Reynolds stresses or the variance about it. */
 export async function average(flow: Flow): Promise<Average> {
-  const linear = compactForm(flow);
-  if (linear) return averageCoefficients(flow, linear);
-  const names = namesOf(flow.fields);
-  const sums = await momentSums(flow, flow.t.length, flow.read);
-  const ofField = (name: string): MomentSums => sums[varianceName(name)];
-  return {
-    count: byName(names, (name) => Float32Array.from(ofField(name).counts)),
-    mean: byName(names, (name) => ofField(name).mean()),
-    moments: mapValues(momentPairs(names), ([a, b], name) =>
-      a === b ? sums[name].variance() : sums[name].covariance(),
-    ),
-  };
+  return (await averagesOf(flow, [Array.from(flow.t.keys())]))[0];
+}
+
+/** One for each of the groups that the frames fall into, each ascending. */
+export async function averagesOf(flow: Flow, groups: number[][]): Promise<Average[]> {
+  const parts = groups.map((frames) => pickCompactly(flow, frames));
+  // It loads TensorFlow, which the average of a measured flow does without.
+  if (compactForm(flow, groups.length))
+    return (await import('./compact-averages.ts')).compactAverages(parts as CompactFlow[]);
+  return pMap(parts, averageFrames, { concurrency: 1 });
 }
 
 /** The mean alone, for which a compact flow is averaged before it is expanded. */
@@ -52,10 +52,10 @@ export async function averageWithErrors(flow: Flow): Promise<Average & { errors?
   const frames = Array.from(flow.t.keys());
   if (frames.length < 2 * BLOCKS) return average(flow);
   const edge = (block: number): number => Math.round((block * frames.length) / BLOCKS);
-  const blocks: Average[] = [];
-  for (let block = 0; block < BLOCKS; block++) {
-    blocks.push(await average(pickCompactly(flow, frames.slice(edge(block), edge(block + 1)))));
-  }
+  const blocks = await averagesOf(
+    flow,
+    Array.from({ length: BLOCKS }, (_, block) => frames.slice(edge(block), edge(block + 1))),
+  );
   const names = namesOf(flow.fields);
   const countsOf = (name: string): Float32Array[] => blocks.map(({ count }) => count[name]);
   const means = byName(names, (name) => pooled(countsOf(name), (block, point) => blocks[block].mean[name][point]));
@@ -102,53 +102,25 @@ export function pickCompactly(flow: Flow, frames: ArrayLike<number>): Flow {
   };
 }
 
-/** A flow's coefficients, where they are so few that expanding each of them once is quicker than expanding the frames. */
-export function compactForm({ linear, t }: Flow): Flow['linear'] {
-  return linear && linear.map.size < Math.min(t.length, MOST_FACTORED) ? linear : undefined;
+/** A flow's coefficients, where they are so few that expanding each so many `times` is quicker than expanding the frames. */
+export function compactForm({ linear, t }: Flow, times = 1): Flow['linear'] {
+  return linear && linear.map.size < Math.min(t.length / times, MOST_COEFFICIENTS) ? linear : undefined;
 }
 
-/**
- * The coefficients' covariance is a sum of one outer product for each of its eigenvectors. Expanded, those few vectors
- * have the same second moments as all the frames.
- */
-async function averageCoefficients(flow: Flow, linear: Linear): Promise<Average> {
-  // These load TensorFlow, which the average of a measured flow does without.
-  const [{ eigenSymmetric }, { centredCoefficients, scatterOf }] = await Promise.all([
-    import('./algebra/eigen.ts'),
-    import('./modes/coefficients.ts'),
-  ]);
-  const [frames, { map }] = [flow.t.length, linear];
-  const { size } = map;
-  const centred = await centredCoefficients(linear, frames);
-  const { values, vectors } = eigenSymmetric(await scatterOf(centred));
-  const lengths = values.map((value) => Math.sqrt((Math.max(0, value) * size) / frames));
-  const factors = Float32Array.from(vectors.values, (value, at) => value * lengths[Math.floor(at / size)]);
-  const sums = await momentSums(flow, size, async (start, count) =>
-    map.apply(factors.subarray(start * size, (start + count) * size)),
-  );
-  const mean = expand(map, centred.mean);
-  const pairs = momentPairs(namesOf(flow.fields));
-  return {
-    count: mapValues(mean, (field) => field.map((value) => (Number.isNaN(value) ? 0 : frames))),
-    mean,
-    moments: mapValues(pairs, ([field], name) =>
-      sums[name].meanProduct().map((value, point) => (Number.isNaN(mean[field][point]) ? Number.NaN : value)),
-    ),
-  };
-}
-
-async function momentSums(
-  { grid, fields }: Flow,
-  frames: number,
-  read: Flow['read'],
-): Promise<Record<string, MomentSums>> {
-  const pairs = momentPairs(namesOf(fields));
+async function averageFrames({ grid, fields, t, read }: Flow): Promise<Average> {
+  const names = namesOf(fields);
+  const pairs = momentPairs(names);
   const sums = mapValues(pairs, () => new MomentSums(pointsOf(grid)));
-  for (const [start, count] of batchesOf(frames, pointsOf(grid))) {
+  for (const [start, count] of batchesOf(t.length, pointsOf(grid))) {
     const batch = await read(start, count);
     for (const [name, [a, b]] of Object.entries(pairs)) sums[name].add(batch[a], batch[b]);
   }
-  return sums;
+  const ofField = (name: string): MomentSums => sums[varianceName(name)];
+  return {
+    count: byName(names, (name) => Float32Array.from(ofField(name).counts)),
+    mean: byName(names, (name) => ofField(name).mean()),
+    moments: mapValues(pairs, ([a, b], name) => (a === b ? sums[name].variance() : sums[name].covariance())),
+  };
 }
 
 function varianceName(field: string): string {
@@ -159,7 +131,10 @@ function varianceName(field: string): string {
 function pooled(counts: Float32Array[], valueAt: (block: number, point: number) => number) {
   const [count, value, error] = [0, 1, 2].map(() => new Float32Array(counts[0].length));
   for (let point = 0; point < count.length; point++) {
-    let [blocks, weight, total, squares] = [0, 0, 0, 0];
+    let blocks = 0;
+    let weight = 0;
+    let total = 0;
+    let squares = 0;
     for (let block = 0; block < counts.length; block++) {
       if (counts[block][point] === 0) continue;
       blocks++;

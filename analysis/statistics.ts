@@ -97,6 +97,12 @@ export function sum(values: Iterable<number>): number {
   return total;
 }
 
+export function countValid(values: Float32Array): number {
+  let count = 0;
+  for (let point = 0; point < values.length; point++) if (!Number.isNaN(values[point])) count++;
+  return count;
+}
+
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let total = 0;
   for (let index = 0; index < a.length; index++) total += a[index] * b[index];

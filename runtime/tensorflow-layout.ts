@@ -18,6 +18,9 @@ export function tensorFlowEnvironment(folder: string): Record<string, string> {
   return {
     LATENTFLOW_TENSORFLOW: folder,
     TF_CPP_MIN_LOG_LEVEL: '3',
+    // Batches of frames come and go all the time, and memory that glibc has handed back must be zeroed again.
+    MALLOC_MMAP_THRESHOLD_: String(32 << 20),
+    MALLOC_TRIM_THRESHOLD_: String(256 << 20),
     // By default TensorFlow uses its fastest convolutions and products on recent processors only.
     TF_ENABLE_ONEDNN_OPTS: '1',
     // Otherwise the first step takes all of a GPU's memory, and leaves none for those that run beside it.

@@ -1,6 +1,7 @@
+import pMap from 'p-map';
 import {
   type Average,
-  average,
+  averagesOf,
   averageWithErrors,
   type ErrorBars,
   pickCompactly,
@@ -52,9 +53,9 @@ export async function phaseContents(
   const zero = signal && phaseOfMaximum(turns, signal.values);
   const bins = Array.from({ length: phases }, (): number[] => []);
   for (const [frame, turn] of turns.entries()) bins[Math.round((turn + 1 - (zero ?? 0)) * phases) % phases].push(frame);
-  const averages: Averaged[] = [];
-  for (const bin of bins)
-    averages.push(await (options.uncertainty ? averageWithErrors : average)(pickCompactly(flow, bin)));
+  const averages: Averaged[] = options.uncertainty
+    ? await pMap(bins, (bin) => averageWithErrors(pickCompactly(flow, bin)), { concurrency: 1 })
+    : await averagesOf(flow, bins);
   const degrees = Float64Array.from(bins, (_, bin) => (360 * bin) / phases);
   const fields = namedArrays(flow, options, options.uncertainty === true).map(({ name, unit, take }) =>
     fieldStack(name, { phase: phases }, grid, (bin) => take(averages[bin]), unit),

@@ -1,6 +1,6 @@
 import { eachFrame, pickFrames } from '../../analysis/frames.ts';
 import { neighbourhoodSums, neighboursOf } from '../../analysis/grid.ts';
-import { quantile, scatteredIndices, sum } from '../../analysis/statistics.ts';
+import { countValid, quantile, scatteredIndices, sum } from '../../analysis/statistics.ts';
 import { type Grid, pointsOf } from '../../schemas/artifacts/flow.ts';
 import type { Mask } from '../../schemas/dataset.ts';
 import { mapValues, namesOf, unitGroups } from '../../schemas/fields.ts';
@@ -74,7 +74,7 @@ export async function cleanVectors(flow: Flow, usual?: Usual): Promise<CleanedVe
       return group.flatMap((name) => wrong.map((point) => names.indexOf(name) * points + point));
     });
     const isMissed = tests && groups[0].some((name) => verdicts[name].isMissed);
-    const valid = isMissed ? 0 : sum(names.map((name) => countValid(frame[name])));
+    const valid = isMissed ? 0 : sum(names.map((name) => verdicts[name]?.valid ?? countValid(frame[name])));
     found.push({ valid, places: isMissed ? [] : places });
   }
   const enough =
@@ -127,7 +127,7 @@ function fieldTest(grid: Grid, usual: Usual, name: string, groups: string[][]) {
     const scatter = Math.min(near[Math.min(3, count - 1)], MOST_SCATTER * busy);
     return count >= 3 && Math.abs(fluctuations[point] - middle) > SPURIOUS.scatter * scatter + allowed[point];
   };
-  return (values: Float32Array): { spurious: number[]; isMissed: boolean } => {
+  return (values: Float32Array): { spurious: number[]; valid: number; isMissed: boolean } => {
     const { unusual, valid } = subtractCentre(values, centre, unusualFrom, fluctuations);
     // No flow is both unusual and exactly flat, but a patch that was filled in is.
     const isFlat = (point: number) => [-1, 1, -width, width].every((step) => values[point + step] === values[point]);
@@ -145,7 +145,7 @@ function fieldTest(grid: Grid, usual: Usual, name: string, groups: string[][]) {
       for (const point of failed) spurious.push(point);
       suspects = suspects.filter((point) => !Number.isNaN(fluctuations[point]));
     }
-    return { spurious, isMissed: unusual.length > UNUSUAL.share * valid };
+    return { spurious, valid, isMissed: unusual.length > UNUSUAL.share * valid };
   };
 }
 
@@ -162,20 +162,21 @@ function subtractCentre(values: Float32Array, centre: Float32Array, limits: Floa
   return { unusual, valid };
 }
 
-/** The valid points that are worth a median test, since they do not lie close to the mean of the four beside them. */
+/** The valid points that are worth a median test, since they do not lie close to the mean of three or four beside them. */
 function unlikeNeighbours(padded: Float32Array, width: number, allowed: Float64Array): number[] {
   const suspects: number[] = [];
   for (let point = 0, at = width; point < allowed.length; point++, at++) {
-    const sides = padded[at - 1] + padded[at + 1] + padded[at - width] + padded[at + width];
-    if (!(Math.abs(padded[at] - sides / 4) < allowed[point] / 2) && !Number.isNaN(padded[at])) suspects.push(point);
+    const left = padded[at - 1];
+    const right = padded[at + 1];
+    const below = padded[at - width];
+    const above = padded[at + width];
+    const limit = allowed[point] / 2;
+    if (Math.abs(padded[at] - (left + right + below + above) / 4) < limit || Number.isNaN(padded[at])) continue;
+    const valid = 4 - +Number.isNaN(left) - +Number.isNaN(right) - +Number.isNaN(below) - +Number.isNaN(above);
+    const mean = ((left || 0) + (right || 0) + (below || 0) + (above || 0)) / valid;
+    if (!(valid === 3 && Math.abs(padded[at] - mean) < limit)) suspects.push(point);
   }
   return suspects;
-}
-
-function countValid(values: Float32Array): number {
-  let count = 0;
-  for (let point = 0; point < values.length; point++) if (!Number.isNaN(values[point])) count++;
-  return count;
 }
 
 /** The median of the first `count` values, which it sorts. NaN of none. */

@@ -77,18 +77,24 @@ export async function coarseFields(
 
 /** Gives `gain` times the mean of the valid `values` − `offset` in each block of one frame, or NaN. */
 function blockAverager({ x, y }: Grid, factor: number) {
-  const across = Math.ceil(x.length / factor);
-  const blockOf = new Int32Array(x.length * y.length).map(
-    (_, point) => Math.floor(point / x.length / factor) * across + Math.floor((point % x.length) / factor),
-  );
+  const [width, across] = [x.length, Math.ceil(x.length / factor)];
   const blocks = across * Math.ceil(y.length / factor);
   return (values: Float32Array, offset: Float32Array, gain: number): Float32Array => {
     const [sums, counts] = [new Float32Array(blocks), new Int32Array(blocks)];
-    for (let point = 0; point < blockOf.length; point++) {
-      const value = values[point] - offset[point];
-      if (Number.isNaN(value)) continue;
-      sums[blockOf[point]] += value;
-      counts[blockOf[point]]++;
+    for (let row = 0, point = 0; row < y.length; row++) {
+      for (let block = Math.floor(row / factor) * across; point < (row + 1) * width; block++) {
+        let sum = 0;
+        let count = 0;
+        const end = Math.min(point + factor, (row + 1) * width);
+        for (; point < end; point++) {
+          const value = values[point] - offset[point];
+          if (Number.isNaN(value)) continue;
+          sum += value;
+          count++;
+        }
+        sums[block] += sum;
+        counts[block] += count;
+      }
     }
     for (let block = 0; block < blocks; block++) sums[block] *= gain / counts[block];
     return sums;

@@ -1,5 +1,6 @@
-import { batchesOf, expand, joined, maskedLike, sliceFrames } from '../../analysis/frames.ts';
-import { neighbourhoodSums } from '../../analysis/grid.ts';
+import { expand, joined, maskedLike, sliceFrames } from '../../analysis/frames.ts';
+import { neighbourhoodSums, neighboursOf } from '../../analysis/grid.ts';
+import { scoredBatches } from '../../analysis/scores/tally.ts';
 import { MomentSums, quantile, scatteredIndices, sum } from '../../analysis/statistics.ts';
 import { type Grid, pointsOf } from '../../schemas/artifacts/flow.ts';
 import type { Dataset } from '../../schemas/dataset.ts';
@@ -40,7 +41,7 @@ export async function calibrate(data: Dataset, estimator: Estimator): Promise<Ca
   const ofPairs = () => mapValues(pairs, () => new MomentSums(points));
   const [ofErrors, ofEstimates] = [ofPairs(), ofPairs()];
   const both = byName(names, () => new MomentSums(points));
-  for await (const { estimate, truth, error } of validationFrames(data, estimator)) {
+  for await (const { estimate, truth, error } of validationBatches(data, estimator)) {
     for (const name of names) both[name].add(estimate[name], truth[name]);
     for (const [pair, [a, b]] of Object.entries(pairs)) {
       ofErrors[pair].add(error[a], error[b]);
@@ -99,9 +100,11 @@ async function fitBand(data: Dataset, estimator: Estimator, both: Record<string,
   });
   const stride = Math.ceil((pointsOf(grid) * splits.validation.length) / MOST_RATIOS);
   const ratios: Record<string, number[]>[] = [];
-  for await (const { error } of validationFrames(data, estimator)) {
-    const first = ratios.length % stride;
-    ratios.push(mapValues(totals, (total, name) => ratiosToOthers(error[name], total, grid, first, stride)));
+  for await (const { count, error } of validationBatches(data, estimator)) {
+    for (let frame = 0; frame < count; frame++) {
+      const [own, first] = [sliceFrames(error, pointsOf(grid), frame), ratios.length % stride];
+      ratios.push(mapValues(totals, (total, name) => ratiosToOthers(own[name], total, grid, first, stride)));
+    }
   }
   const cues = joined(
     byRecording(data, splits.validation).map(
@@ -129,28 +132,28 @@ function ratiosToOthers(
   first: number,
   stride: number,
 ): number[] {
-  const own = pool(errors, grid);
-  const ratios: number[] = [];
+  const [ratios, neighbours]: [number[], Int32Array] = [[], new Int32Array(8)];
   for (let point = first; point < squares.length; point += stride) {
-    const others = (squares[point] - own.squares[point]) / (counts[point] - own.counts[point]);
-    const ratio = Math.abs(errors[point]) / Math.sqrt(others);
-    if (Number.isFinite(ratio)) ratios.push(ratio);
+    let [othersSquares, others] = [squares[point] - errors[point] ** 2, counts[point] - 1];
+    for (let at = neighboursOf(point, grid, neighbours) - 1; at >= 0; at--) {
+      if (Number.isNaN(errors[neighbours[at]])) continue;
+      othersSquares -= errors[neighbours[at]] ** 2;
+      others--;
+    }
+    const ratio = Math.abs(errors[point]) / Math.sqrt(othersSquares / others);
+    if (others > 0 && Number.isFinite(ratio)) ratios.push(ratio);
   }
   return ratios;
 }
 
-/** One frame after another, at the reference speed. */
-async function* validationFrames(data: Dataset, estimator: Estimator) {
-  const points = pointsOf(data.grid);
+/** Some frames at a time, at the reference speed. */
+async function* validationBatches(data: Dataset, estimator: Estimator) {
   for (const { recording, flow, positions } of byRecording(data, data.splits.validation)) {
     const ratio = 1 / speedRatio(recording.record, data.sensors);
-    for (const [start, count] of batchesOf(positions.length, points)) {
-      const estimates = atSpeed(estimator.estimate(recording.record, positions.subarray(start, start + count)), ratio);
-      const truths = atSpeed(await flow.read(start, count), ratio);
-      for (let frame = 0; frame < count; frame++) {
-        const [estimate, truth] = [estimates, truths].map((frames) => sliceFrames(frames, points, frame));
-        yield { estimate, truth, error: mapValues(truth, (values, name) => difference(values, estimate[name])) };
-      }
+    for (const [start, count] of scoredBatches(flow)) {
+      const estimate = atSpeed(estimator.estimate(recording.record, positions.subarray(start, start + count)), ratio);
+      const truth = atSpeed(await flow.read(start, count), ratio);
+      yield { count, estimate, truth, error: mapValues(truth, (values, name) => difference(values, estimate[name])) };
     }
   }
 }
@@ -159,14 +162,4 @@ function difference(a: Float32Array, b: Float32Array): Float32Array {
   const values = new Float32Array(a.length);
   for (let at = 0; at < a.length; at++) values[at] = a[at] - b[at];
   return values;
-}
-
-function pool(errors: Float32Array, grid: Grid): Pooled {
-  const [squares, counts] = [new Float32Array(errors.length), new Float32Array(errors.length)];
-  for (let point = 0; point < errors.length; point++) {
-    if (Number.isNaN(errors[point])) continue;
-    squares[point] = errors[point] ** 2;
-    counts[point] = 1;
-  }
-  return { squares: neighbourhoodSums(squares, grid), counts: neighbourhoodSums(counts, grid) };
 }

@@ -1,14 +1,15 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { valuesOf } from '../../analysis/algebra/values-of.ts';
-import { rootMeanSquare } from '../../analysis/statistics.ts';
-import { tf } from '../../runtime/tensorflow.ts';
+import { countValid, rootMeanSquare } from '../../analysis/statistics.ts';
+import { FLOAT } from '../../runtime/binding.ts';
+import { runOp, tf } from '../../runtime/tensorflow.ts';
 import { mapValues } from '../../schemas/fields.ts';
 import type { FieldWeights, Frames, LinearMap } from '../../schemas/flow.ts';
 import type { LatentSpace } from '../latent-space.ts';
 
 /** A gap counts as this much of a value at the mean, which keeps a mode that lies within gaps from growing wild. */
 const GAP_WEIGHT = 0.003;
-const TOLERANCE = 1e-3;
+const TOLERANCE = 3e-4;
 const MOST_ITERATIONS = 20;
 
 /** POD modes of the training frames. */
@@ -56,6 +57,7 @@ export function podMap({ mean, shapes, weights, deviations, grams }: PodBasis): 
   const names = Object.keys(mean);
   const [size, points] = [deviations.length, mean[names[0]].length];
   const modes = mapValues(shapes, (values) => tf.keep(tf.tensor2d(values, [size, points])));
+  const estimated = mapValues(mean, countValid);
   const rowsOf = (values: Float32Array, width: number): Tensor => tf.tensor2d(values, [values.length / width, width]);
   // With the modes as the left factor, the product takes half the time.
   const onModes = (fieldOf: (name: string) => Tensor): Tensor =>
@@ -72,10 +74,10 @@ export function podMap({ mean, shapes, weights, deviations, grams }: PodBasis): 
       }),
     project: (frames) =>
       valuesOf(() => {
-        const parts = mapValues(mean, (own, name) => fluctuations(frames[name], own));
-        const plain = onModes((name) => rowsOf(parts[name].values, points));
-        if (names.every((name) => !parts[name].trust)) return plain;
-        const trust = mapValues(parts, ({ trust }) => (trust ? rowsOf(trust, points) : 1));
+        const parts = mapValues(mean, (own, name) => fluctuations(rowsOf(frames[name], points), own));
+        const plain = onModes((name) => parts[name].values);
+        if (names.every((name) => parts[name].known.sum(1).min().dataSync()[0] === estimated[name])) return plain;
+        const trust = mapValues(parts, ({ known }) => known.maximum(GAP_WEIGHT));
         return conjugateGradients((c) => onModes((name) => tf.matMul(c, modes[name]).mul(trust[name])), plain);
       }),
     dispose: () => tf.dispose(modes),
@@ -84,24 +86,19 @@ export function podMap({ mean, shapes, weights, deviations, grams }: PodBasis): 
   return map;
 }
 
-/** One field less its mean, with 0 in the gaps. `trust` is what each value counts for, and absent without gaps. */
-function fluctuations(measured: Float32Array, mean: Float32Array): { values: Float32Array; trust?: Float32Array } {
-  const values = new Float32Array(measured.length);
-  let trust: Float32Array | undefined;
-  for (let start = 0; start < values.length; start += mean.length) {
-    for (let point = 0, at = start; point < mean.length; point++, at++) {
-      const value = measured[at] - mean[point];
-      if (!Number.isNaN(value)) values[at] = value;
-      else if (!Number.isNaN(mean[point])) {
-        trust ??= new Float32Array(values.length).fill(1);
-        trust[at] = GAP_WEIGHT;
-      }
-    }
-  }
-  return { values, trust };
+/** (row, point): frames less their mean, with 0 in the gaps, and 1 for each value that is no gap. */
+function fluctuations(measured: Tensor, mean: Float32Array): Record<'values' | 'known', Tensor> {
+  return tf.tidy(() => {
+    const gappy = measured.sub(mean);
+    const known = gappy.equal(gappy).cast('float32');
+    return { values: runOp('MulNoNan', { T: FLOAT }, [gappy, known])[0], known };
+  });
 }
 
-/** Solves `apply(x) = target` for each row, where `apply` is symmetric and positive for each. */
+/**
+ * Solves `apply(x) = target` for each row, where `apply` is symmetric, positive and, with few gaps, close to the
+ * identity. Adding the residual is then as good as a last iteration, and is expected to gain as the one before did.
+ */
 function conjugateGradients(apply: (rows: Tensor) => Tensor, target: Tensor): Tensor {
   const dot = (a: Tensor, b: Tensor): Tensor => a.mul(b).sum(1, true).add(1e-30);
   let [solution, residual, direction] = [tf.zerosLike(target), target, target];
@@ -113,9 +110,10 @@ function conjugateGradients(apply: (rows: Tensor) => Tensor, target: Tensor): Te
     solution = solution.add(direction.mul(step));
     residual = residual.sub(image.mul(step));
     const next = dot(residual, residual);
-    if (next.div(start.add(1e-20)).max().dataSync()[0] < TOLERANCE ** 2) break;
-    direction = residual.add(direction.mul(next.div(energy)));
+    const shrinking = next.div(energy);
+    if (next.mul(shrinking).div(start.add(1e-20)).max().dataSync()[0] < TOLERANCE ** 2) break;
+    direction = residual.add(direction.mul(shrinking));
     energy = next;
   }
-  return solution;
+  return solution.add(residual);
 }
