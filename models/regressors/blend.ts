@@ -15,6 +15,8 @@ const [FULL_TRANSPORT, LIGHT_TRANSPORT] = [4, 0.5];
 const CLEAR_GAIN = 0.1;
 /** With more examples than this in a trial, transport costs much memory and has little to add. */
 const MOST_TRANSPORTED = 8192;
+/** A pilot that misses less than this share of the variance, as in a periodic wake, leaves transport nothing to add. */
+const SOLVED = 0.005;
 /** A pilot trains briefly, so it gets as much less to learn from. It then overfits about as the real network would. */
 const PILOT_EXAMPLES = { share: 0.4, least: 300 };
 /** Pilots scatter by a few percent, so a choice must gain this share to be believed. */
@@ -89,6 +91,7 @@ async function tune({ usual, problem, loss, bestWindow }: Trials, settings: P2zS
   const bestTransport = async (): Promise<number> => {
     if (!transported || train.count > MOST_TRANSPORTED) return 0;
     const without = await pilot(0);
+    if (without < SOLVED) return 0;
     const isClear = (await pilot(FULL_TRANSPORT)) < (1 - CLEAR_GAIN) * without;
     const isFull = isClear || (await pilot(FULL_TRANSPORT)) < (await pilot(LIGHT_TRANSPORT));
     const weight = isFull ? FULL_TRANSPORT : LIGHT_TRANSPORT;
