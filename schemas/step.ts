@@ -39,8 +39,11 @@ export interface StepType<
   resolve?(settings: z.output<Schema>): z.output<Schema>;
   /** Checks what only the files' names can tell, which a cached result would not see. Throws InputError. */
   checkFileNames?(names: Record<string, string[]>, settings: z.output<Schema>): void;
-  /** How many of the machine's cores the step can use well. One by default. */
-  threads?(settings: z.output<Schema>, cores: number): number;
+  /**
+   * How many of the machine's cores the step can use well. One by default. `share` divides them among the plan's steps
+   * of this type, and suits a step that gains less from more cores than a sweep does from running side by side.
+   */
+  threads?(settings: z.output<Schema>, cores: number, share: number): number;
 }
 
 export function defineStep<

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { normalize, resolve } from 'node:path';
 import { buildInfo } from '../../runtime/build-info.ts';
 import { InputError } from '../../schemas/errors.ts';
@@ -15,8 +14,10 @@ import { isFile } from './find-files.ts';
 
 const DAY_S = 86_400;
 
-/** A step that is right in itself. How it joins the others is checked apart. */
-export type CheckedStep = Omit<PlannedStep, 'name' | 'variants' | 'inputs' | 'force'>;
+/** A step that is right in itself. How it joins the others is checked apart, and they decide its default `threads`. */
+export type CheckedStep = Omit<PlannedStep, 'name' | 'variants' | 'inputs' | 'force' | 'threads'> & {
+  threads?: number;
+};
 
 export function checkStep(
   name: string,
@@ -81,7 +82,7 @@ export function checkStep(
     settings,
     files,
     code: buildInfo().code[uses] ?? '',
-    threads: options.threads ?? type.threads?.(settings, availableParallelism()) ?? 1,
+    threads: options.threads,
     queue: options.queue ?? type.queue ?? 'default',
     attempts: options.retry.attempts,
     timeoutS: options.timeout ?? (type.queue === 'train' ? 14 * DAY_S : DAY_S),

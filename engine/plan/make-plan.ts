@@ -38,7 +38,7 @@ export async function checkRequest(
   for (const { overrides, ...variant } of sweep?.variants ?? []) {
     variants.push({ ...variant, steps: await builder.add(applyOverrides(base, overrides, problems), variant.name) });
   }
-  const { steps, lists } = builder;
+  const [steps, lists] = [builder.planned(), builder.lists];
   markForced(steps, request.force);
   const name =
     layers.find(({ content }) => content.name)?.content.name ?? basename(request.file, extname(request.file));

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { canonicalJson } from '../../artifacts/hash.ts';
 import type { Store } from '../../artifacts/store/store.ts';
 import { findArtifact, isUsable, readManifest } from '../../artifacts/store/stored-artifacts.ts';
@@ -18,8 +19,8 @@ type LinkedSteps = Map<string, { step: CheckedStep; inputs: Link[] }>;
 
 /** Merges variants into one list of steps, in which a step that several of them share stands once. */
 export class PlanBuilder {
-  readonly steps: PlannedStep[] = [];
   readonly lists = new FileLists();
+  private readonly steps: (CheckedStep & Omit<PlannedStep, 'threads'>)[] = [];
   private readonly checked = new Map<Written, CheckedStep | undefined>();
   private readonly signatures = new Map<CheckedStep, string>();
   private readonly indexes = new Map<string, number>();
@@ -56,6 +57,15 @@ export class PlanBuilder {
       if (variant !== undefined) this.steps[index].variants.push(variant);
     }
     return Object.fromEntries(own);
+  }
+
+  planned(): PlannedStep[] {
+    const [cores, alike] = [availableParallelism(), new Map<string, number>()];
+    for (const { uses } of this.steps) alike.set(uses, (alike.get(uses) ?? 0) + 1);
+    return this.steps.map((step) => {
+      const share = Math.max(1, Math.floor(cores / (alike.get(step.uses) ?? 1)));
+      return { ...step, threads: step.threads ?? stepTypes[step.uses].threads?.(step.settings, cores, share) ?? 1 };
+    });
   }
 
   private place(name: string, step: CheckedStep, inputs: PlannedStep['inputs']): number {

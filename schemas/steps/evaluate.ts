@@ -17,5 +17,6 @@ export const evaluate = defineStep({
     'coverage',
   ],
   tensorFlow: true,
+  threads: (_settings, _cores, share) => Math.min(share, 4),
   settings: z.strictObject({}),
 });

@@ -89,6 +89,7 @@ export const trainP2z = defineStep({
   metrics: ['model', 'historyBefore', 'historyAfter', 'validationLoss', 'epochs', 'resumedFromEpoch', 'bestEpoch'],
   tensorFlow: true,
   queue: 'train',
+  threads: (_settings, _cores, share) => Math.min(share, 4),
   settings,
   resolve(given) {
     const resolved = { ...(given.preset && PRESETS[given.preset]), ...given };

@@ -4,6 +4,9 @@ import { availableParallelism } from 'node:os';
 import { test } from 'node:test';
 import { rankVariants } from '../../activities/finish/close-run.ts';
 import { readTable } from '../../artifacts/parquet.ts';
+import { openStore } from '../../artifacts/store/open-store.ts';
+import { checkRequest } from '../../engine/plan/make-plan.ts';
+import { packageFile } from '../../runtime/package-files.ts';
 import { pendingState } from '../../schemas/run.ts';
 import { awaitFlag, counted, countingProject } from '../support/counting.ts';
 
@@ -94,6 +97,22 @@ test('a step that takes every core runs alone', async () => {
     });
   const lab = countingProject({ 'spec.yaml': { steps: { a: alone('a'), b: alone('b'), c: alone('c') } } });
   assert.equal((await lab.json('run', 'spec.yaml')).status, 'succeeded');
+});
+
+test('a lone training takes the spare cores, and those of a sweep share them', async () => {
+  const lab = countingProject({});
+  const [store, cores] = [await openStore({ store: lab.path('store') }), availableParallelism()];
+  const threadsOf = async (request) => {
+    const file = packageFile('pipelines', 'latentflow.yaml');
+    const { steps } = await checkRequest(store, { file, folder: '.', set: [], grid: [], force: [], ...request });
+    return steps.filter(({ uses }) => uses === 'train-p2z').map(({ threads }) => threads);
+  };
+  assert.deepEqual(await threadsOf({ command: 'run' }), [Math.min(4, cores)]);
+  const seeds = Array.from({ length: cores + 1 }, (_, seed) => seed);
+  assert.deepEqual(
+    await threadsOf({ command: 'sweep', grid: [`p2z.seed=${seeds}`] }),
+    seeds.map(() => 1),
+  );
 });
 
 test('`best: highest` turns the ranking round', () => {
