@@ -15,6 +15,8 @@ export interface Flow extends OnGrid {
   readPoints?(field: string, first: number, into: Float32Array): void;
   /** Present when every frame is `offset + L·c` for a short vector c. */
   linear?: Linear;
+  /** Present when that holds but for some derived fields: the flow without those. */
+  compactPart?: Flow;
   /** Half the width of the 90 % band round each value, for an inferred flow. */
   uncertainty?(start: number, count: number): Promise<Frames>;
   /** Present when each frame's `uncertainty` is one `band` times its `difficulty`. */

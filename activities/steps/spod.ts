@@ -1,3 +1,4 @@
+import { rankedPart } from '../../analysis/modes/derived-shapes.ts';
 import { checkShapesFit } from '../../analysis/modes/limits.ts';
 import { spod } from '../../analysis/modes/spod.ts';
 import { planBlocks } from '../../analysis/modes/spod-blocks.ts';
@@ -20,14 +21,14 @@ const activity = (async ({ settings, inputs, output, progress, warn }) => {
   const { speedMs = known.speedMs, referenceLengthM = known.referenceLengthM } = settings;
   const scales = { speedMs, referenceLengthM };
   const flow = await openFlow(inputs.flow);
-  const welch = planBlocks(flow, timed, settings);
+  const weights = await rankingWeights(flow, settings.components);
+  const welch = planBlocks(rankedPart(flow, weights), timed, settings);
   const { frequency, rateHz, blockSize, blocks } = welch;
   const modes = Math.min(settings.modes, blocks);
   const askedBins = nearestBins(settings.shapesAtHz, welch, rateHz);
   checkShapesFit(2 * modes * askedBins.length, flow, 'Lower `modes`, or list fewer frequencies in `shapesAtHz`.');
 
   const onProgress = (done: number, total: number) => progress({ done, total, unit: 'point' });
-  const weights = await rankingWeights(flow, settings.components);
   const components = Object.keys(weights);
   const { eigenvalues, shapes } = await spod(flow, welch, weights, onProgress);
   const independent = effectiveBlocks(welch);

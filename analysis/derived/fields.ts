@@ -10,16 +10,6 @@ import { type PressureProblem, pressureSolver, REACH } from './pressure.ts';
 /** Of the vorticity of all of a compact flow's shapes. */
 const MOST_SHAPE_VALUES = 1 << 26;
 
-/** From ∂u/∂x, ∂u/∂y, ∂v/∂x and ∂v/∂y. */
-type Formula = (ux: number, uy: number, vx: number, vy: number) => number;
-
-const FORMULAS: Record<Exclude<DerivedName, 'p'>, Formula> = {
-  vorticity: (_ux, uy, vx) => vx - uy,
-  q: (ux, uy, vx, vy) => -(ux * ux + vy * vy) / 2 - uy * vx,
-  // The imaginary part of the gradient's eigenvalues.
-  swirl: (ux, uy, vx, vy) => Math.sqrt(Math.max(0, -uy * vx - (ux - vy) ** 2 / 4)),
-};
-
 export function derivedFields(names: readonly DerivedName[], grid: Grid): Field[] {
   const rate = vorticityUnit(grid);
   const units = { vorticity: rate, swirl: rate, q: rate === '1/s' ? kindOf('q').unit : `(${rate})²`, p: 'Pa' };
@@ -31,6 +21,7 @@ export async function withDerived(flow: Flow, names: readonly DerivedName[], pro
   const { grid, t, uncertainty, missedMoments } = flow;
   const points = pointsOf(grid);
   const fields = [...flow.fields, ...derivedFields(names, grid)];
+  const linear = await stillLinear(flow, names);
   const pressureOf = problem && pressureSolver(flow, problem);
   // Nothing was measured that could give a derived field a band, or tell how much of it the estimate misses.
   const unknown = new Float32Array(points).fill(Number.NaN);
@@ -52,7 +43,8 @@ export async function withDerived(flow: Flow, names: readonly DerivedName[], pro
         ...(margin > 0 && pressureOf && { p: pressureOf(around, first, start, count) }),
       };
     },
-    linear: await stillLinear(flow, names),
+    linear,
+    compactPart: linear ? undefined : await compactPartOf(flow, names),
     derived: [...(flow.derived ?? []), ...names],
     uncertainty:
       uncertainty &&
@@ -63,13 +55,24 @@ export async function withDerived(flow: Flow, names: readonly DerivedName[], pro
   };
 }
 
-function fromGradients({ u, v }: Frames, grid: Grid, names: (keyof typeof FORMULAS)[]): Frames {
+function fromGradients({ u, v }: Frames, grid: Grid, names: DerivedName[]): Frames {
   const [[ux, uy], [vx, vy]] = [gradient(u, grid), gradient(v, grid)];
-  return byName(names, (_, index) => {
-    const [formula, values] = [FORMULAS[names[index]], new Float32Array(u.length)];
-    for (let at = 0; at < values.length; at++) values[at] = formula(ux[at], uy[at], vx[at], vy[at]);
-    return values;
-  });
+  const [curl, q, swirl] = [0, 1, 2].map(() => new Float32Array(u.length));
+  for (let at = 0; at < curl.length; at++) {
+    curl[at] = vx[at] - uy[at];
+    q[at] = -(ux[at] * ux[at] + vy[at] * vy[at]) / 2 - uy[at] * vx[at];
+    // The imaginary part of the gradient's eigenvalues.
+    swirl[at] = Math.sqrt(Math.max(0, -uy[at] * vx[at] - (ux[at] - vy[at]) ** 2 / 4));
+  }
+  const all: Frames = { vorticity: curl, q, swirl };
+  return byName(names, (name) => all[name]);
+}
+
+/** The velocities, with the vorticity where that stays compact too. */
+async function compactPartOf(flow: Flow, names: readonly DerivedName[]): Promise<Flow | undefined> {
+  const part = flow.linear ? flow : flow.compactPart;
+  const linear = part && names.includes('vorticity') && (await stillLinear(part, ['vorticity']));
+  return linear ? withDerived(part, ['vorticity']) : part;
 }
 
 /** Vorticity is linear in the velocity, so a compact flow that gains only that is still decomposed in its coefficients. */

@@ -10,6 +10,7 @@ import { valuesOf } from '../algebra/values-of.ts';
 import { batchesOf } from '../frames.ts';
 import { largest, sum } from '../statistics.ts';
 import { type Coefficients, centredCoefficients, energyAxes, scatterOf, shapesOf } from './coefficients.ts';
+import { rankedPart, withDerivedShapes } from './derived-shapes.ts';
 import { type Fluctuations, fluctuationsOf, type OnProgress } from './fluctuations.ts';
 import { gramMatrix } from './gram.ts';
 import { NO_MOTION, WEAKEST_MODE } from './limits.ts';
@@ -50,6 +51,15 @@ export async function pod(flow: Flow, options: PodOptions): Promise<Pod> {
   if (frames < 2) throw new InputError(`POD needs at least 2 frames, and the flow has ${frames}. Give it more.`);
   const { linear } = flow;
   const energy = options.weights ?? byName(mainFields(flow.fields), () => 1);
+  const part = rankedPart(flow, energy);
+  if (part !== flow) {
+    const found = await pod(part, options);
+    const weights = new Float32Array(found.modes * frames).map((_, at) => {
+      const mode = Math.floor(at / frames);
+      return found.coefficients[(at % frames) * found.modes + mode] / (found.eigenvalues[mode] * (frames - 1));
+    });
+    return { ...found, shapes: await withDerivedShapes(flow, found.shapes, weights, options.onProgress) };
+  }
   const isShort = frames <= MOST_FRAMES_FOR_ALL_EIGENVALUES;
   if (linear && !isShort && frames > LEAST_FRAMES_PER_COEFFICIENT * linear.map.size) {
     return podOfCovariance(await centredCoefficients(linear, frames), energy, options.modes);

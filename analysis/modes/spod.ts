@@ -4,18 +4,19 @@ import type { FieldWeights, Flow, Frames } from '../../schemas/flow.ts';
 import { eigenvaluesHermitian, eigenvectorsHermitian, type HermitianMatrix } from '../algebra/eigen.ts';
 import { matrix, multiply } from '../algebra/matrix.ts';
 import { valuesOf } from '../algebra/values-of.ts';
-import { sidesAt, transformWeights, type Welch } from '../spectra/welch.ts';
+import { sidesAt, type Welch } from '../spectra/welch.ts';
 import { type Coefficients, centredCoefficients, energyAxes, shapesOf } from './coefficients.ts';
 import {
-  type CrossSpectra,
   crossSpectraByTransform,
   crossSpectraFromGram,
   crossSpectraOfCoefficients,
   crossSpectrumAt,
 } from './cross-spectra.ts';
+import { productsWith, rankedPart, withDerivedShapes } from './derived-shapes.ts';
 import { fluctuationsOf, type OnProgress } from './fluctuations.ts';
 import { NO_MOTION, WEAKEST_MODE } from './limits.ts';
 import { suitsCoefficients } from './spod-blocks.ts';
+import { checkedModes, frameWeights, mixingOf } from './spod-weights.ts';
 
 const MOST_FRAMES_FOR_GRAM = 4096;
 const LEAST_VALUES_FOR_GRAM = 1 << 22;
@@ -29,6 +30,8 @@ export interface Spod {
 
 /** Spectral POD with equal weights at all points. */
 export async function spod(flow: Flow, welch: Welch, weights: FieldWeights, onProgress?: OnProgress): Promise<Spod> {
+  const part = rankedPart(flow, weights);
+  if (part !== flow) return withDerivedFields(flow, await spod(part, welch, weights), welch, weights, onProgress);
   const { linear } = flow;
   if (linear && suitsCoefficients(welch, linear.map.size)) {
     return spodOfCoefficients(await centredCoefficients(linear, flow.t.length), welch, weights);
@@ -41,12 +44,28 @@ export async function spod(flow: Flow, welch: Welch, weights: FieldWeights, onPr
   return {
     eigenvalues,
     shapes(bins, modes) {
-      const weights = new Float32Array(bins.length * modes * 2 * frames);
-      for (const [index, bin] of bins.entries()) {
-        const energies = eigenvalues.subarray(bin * welch.blocks, bin * welch.blocks + modes);
-        weights.set(frameWeights(spectra, welch, bin, energies, frames), index * modes * 2 * frames);
-      }
-      return fluctuations.combine(weights);
+      const mixingAt = (index: number) => eigenvectorsHermitian(crossSpectrumAt(spectra, bins[index], welch));
+      return fluctuations.combine(frameWeights(checkedModes({ welch, eigenvalues, bins, modes, frames }), mixingAt));
+    },
+  };
+}
+
+function withDerivedFields(
+  flow: Flow,
+  found: Spod,
+  welch: Welch,
+  weights: FieldWeights,
+  onProgress?: OnProgress,
+): Spod {
+  const { eigenvalues } = found;
+  return {
+    eigenvalues,
+    async shapes(bins, modes) {
+      const wanted = checkedModes({ welch, eigenvalues, bins, modes, frames: flow.t.length });
+      const known = await found.shapes(bins, modes);
+      const products = await productsWith(known, rankedPart(flow, weights), weights);
+      const byFrame = frameWeights(wanted, (index) => mixingOf(wanted, index, products));
+      return withDerivedShapes(flow, known, byFrame, onProgress);
     },
   };
 }
@@ -112,25 +131,4 @@ function densities(welch: Welch, spectrumAt: (bin: number) => HermitianMatrix): 
   }
   if (!eigenvalues.some((value) => value > 0)) throw new InputError(NO_MOTION);
   return eigenvalues;
-}
-
-/** QΘ(KΛ)^(−½) as a weight for each frame: (rank, real then imaginary, frame). */
-function frameWeights(spectra: CrossSpectra, welch: Welch, bin: number, energies: Float64Array, frames: number) {
-  const { blocks, blockSize, hop } = welch;
-  const mixing = eigenvectorsHermitian(crossSpectrumAt(spectra, bin, welch));
-  const { real, imaginary } = transformWeights(welch, [bin]);
-  const weights = new Float64Array(energies.length * 2 * frames);
-  for (const [rank, energy] of energies.entries()) {
-    if (energy <= WEAKEST_MODE * energies[0]) break;
-    const norm = Math.sqrt((blocks * energy) / sidesAt(bin, welch));
-    for (let block = 0; block < blocks; block++) {
-      const [a, b] = mixing.subarray(2 * (rank * blocks + block));
-      const start = 2 * rank * frames + block * hop;
-      for (let sample = 0; sample < blockSize; sample++) {
-        weights[start + sample] += (a * real[sample] - b * imaginary[sample]) / norm;
-        weights[start + frames + sample] += (a * imaginary[sample] + b * real[sample]) / norm;
-      }
-    }
-  }
-  return weights;
 }
