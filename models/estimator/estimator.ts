@@ -17,9 +17,8 @@ import { consensus, type Opinion, type Shape } from '../regressors/regressor.ts'
 import { regressors } from '../regressors/table.ts';
 import { CUES, cuesOf } from './difficulty.ts';
 
-/** Large enough for matrix products to run at full speed, and small enough to stay in cache. */
-const BATCH_SAMPLES = 4096;
-const MOST_BATCH_ROWS = 512;
+/** A recurrent network is hundreds of operations, and so many rows make the cost of calling each one small. */
+const BATCH_ROWS = 1024;
 
 export interface EstimatorParameters {
   meta: EstimatorMeta;
@@ -66,12 +65,11 @@ export async function createEstimator(parameters: EstimatorParameters, space: La
   const regress: Estimator['regress'] = (windows) => agreed(opinionsOn(windows));
   const fromWindows: Estimator['fromWindows'] = (windows) => valuesOf(() => regress(asTensor(meta, windows)));
   const latents: Estimator['latents'] = (record, positions) => {
-    const batch = Math.min(MOST_BATCH_ROWS, Math.ceil(BATCH_SAMPLES / shape.lags));
     const windowsOf = windowReader(record, meta.window, speedUpOf(record, meta.sensors));
     const [z, cues] = [space.size, CUES].map((width) => new Float32Array(positions.length * width));
-    for (let start = 0; start < positions.length; start += batch) {
+    for (let start = 0; start < positions.length; start += BATCH_ROWS) {
       tf.tidy(() => {
-        const windows = asTensor(meta, windowsOf(positions.subarray(start, start + batch)));
+        const windows = asTensor(meta, windowsOf(positions.subarray(start, start + BATCH_ROWS)));
         const opinions = opinionsOn(windows);
         z.set(agreed(opinions).dataSync(), start * space.size);
         cues.set(cuesOf(inputsOf(windows), opinions).dataSync(), start * CUES);
