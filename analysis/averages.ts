@@ -80,12 +80,9 @@ export async function averageWithErrors(flow: Flow): Promise<Average & { errors?
 }
 
 /** An inferred flow's own moments plus what the estimator misses, where that is known. */
-export function totalMoments({ fields, missedMoments }: Flow, moments: Frames): Frames {
+export function totalMoments({ missedMoments }: Flow, moments: Frames): Frames {
   if (!missedMoments) return moments;
-  return mapValues(momentPairs(namesOf(fields)), ([a, b], name) => {
-    const least = a === b ? 0 : Number.NEGATIVE_INFINITY;
-    return moments[name].map((value, point) => Math.max(least, value + missedMoments[name][point]));
-  });
+  return mapValues(moments, (values, name) => values.map((value, point) => value + missedMoments[name][point]));
 }
 
 /** As `pickFrames`, but a flow of coefficients stays one. */

@@ -27,7 +27,7 @@ steps:
   p2z:
     uses: train-p2z
     inputs: { data: data, latent: vae }
-    with: { model: blend, width: 384, ensemble: 4, epochs: 80 }
+    with: { model: blend, width: 384, ensemble: 4, epochs: 60 }
   score:
     uses: evaluate
     inputs: { estimator: p2z, data: data }

@@ -55,8 +55,8 @@ const activity = (async (context) => {
   const covered = (positions[positions.length - 1] - positions[0]) / estimate.t.length;
   const pairs = momentPairs(namesOf(estimate.fields));
   const missed = mapValues(estimate.missedMoments ?? {}, (values, pair) => {
-    const [a, b] = pairs[pair].map((name) => byPoint[name]);
-    return values.map((value, point) => value * (1 - covered * Math.sqrt(a[point] * b[point])));
+    const [a, b] = pairs[pair].map((name) => byPoint[name].map((share) => Math.max(0, 1 - covered * share)));
+    return values.map((value, point) => value * Math.sqrt(a[point] * b[point]));
   });
   const { meta } = inputs.flow;
   const resolvedShare =

@@ -126,7 +126,7 @@ function checkError(error: number, baselineError: number, { splits }: Dataset, i
     const seen = `The linear baseline wins: its test error is ${rounded(baselineError)}, and this estimator's is ${rounded(error)}.`;
     const fix = isLinear
       ? 'Both are linear, so try `train-pod` with 64 `modes`, as the baseline has.'
-      : 'Use `train-pod` with `model: linear`, or train for longer or on more snapshots.';
+      : 'Use `train-pod` with `model: linear`, another `model`, or more snapshots.';
     findings.push({ severity: 'doubtful', seen, fix });
   }
   if (error < NO_BETTER_THAN_MEAN) return findings;

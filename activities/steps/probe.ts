@@ -110,7 +110,7 @@ function sharesAt({ grid, missedMoments, derived }: Flow, probes: Probe[], sums:
     Object.keys(sums).filter((name) => !derived?.includes(name)),
     (name) => {
       const rest = missed[Object.keys(momentPairs([name]))[0]];
-      return sums[name].variance().map((own, probe) => own / (own + Math.max(0, rest[probe])));
+      return sums[name].variance().map((own, probe) => own / (own + rest[probe]));
     },
   );
 }

@@ -56,6 +56,7 @@ export async function phaseContents(
   const averages: Averaged[] = options.uncertainty
     ? await pMap(bins, (bin) => averageWithErrors(pickCompactly(flow, bin)), { concurrency: 1 })
     : await averagesOf(flow, bins);
+  const scarce = averages.filter(({ errors }, bin) => (options.uncertainty ? !errors : bins[bin].length === 0)).length;
   const degrees = Float64Array.from(bins, (_, bin) => (360 * bin) / phases);
   const fields = namedArrays(flow, options, options.uncertainty === true).map(({ name, unit, take }) =>
     fieldStack(name, { phase: phases }, grid, (bin) => take(averages[bin]), unit),
@@ -68,6 +69,9 @@ export async function phaseContents(
       signal && zero !== undefined
         ? `Phase 0 is at the maximum of ${signal.name}.`
         : 'Phase 0 is arbitrary, since the run has no pressure that follows the cycle of this flow.',
+      ...(scarce > 0
+        ? [`${scarce} of the phases have too few frames for ${options.uncertainty ? 'error bars' : 'an average'}.`]
+        : []),
     ],
   };
 }

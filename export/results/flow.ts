@@ -36,8 +36,9 @@ export async function flowContents(
       : frameContents(flow, timed, options);
   if (cleaned) notes.push('The spurious vectors and missed pulses that `normalize` found are left out.');
   const share = shareNote(result);
+  const unknown = artifact.meta.derived ? ' Of a derived field, only that part is known.' : '';
   const stresses = flow.missedMoments
-    ? 'Stresses and variances include the rest, except those named _resolved.'
+    ? `Stresses and variances include the rest, except those named _resolved.${unknown}`
     : 'Its stresses are that resolved part only. Run the pipeline again to get their total.';
   return {
     variables: [...variables, ...constants({ resolvedShare })],

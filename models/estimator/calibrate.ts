@@ -50,13 +50,21 @@ export async function calibrate(data: Dataset, estimator: Estimator): Promise<Ca
   }
   const total = (fields: string[], part: (sums: MomentSums) => Float32Array): number =>
     sum(fields.map((name) => part(both[name]).reduce((all, value) => all + (value || 0), 0)));
-  // An estimate that is shrunk towards the mean also misses a part of the very pattern that it shows. That part is
-  // taken as one factor for the whole field, since few frames could not tell it point by point.
-  const shortfall = (a: string, b: string): number =>
-    total([a, b], (sums) => sums.covariance()) / total([a, b], (sums) => sums.variance()) - 1 || 0;
+  // An estimate that is shrunk towards the mean also misses a part of the very pattern that it shows, and the error of
+  // a noisy one is partly its own. Each is one factor for a whole field, since few frames could not tell it point by
+  // point. Neither is negative, so what is missed is a stress that a flow could have.
+  const factors = byName(names, (name) => {
+    const resolved = total([name], (sums) => sums.variance());
+    const shortfall = 2 * (total([name], (sums) => sums.covariance()) - resolved);
+    const ofError = 1 + Math.min(0, shortfall) / total([name], (sums) => sums.meanSquareDifference());
+    return { pattern: Math.max(0, shortfall / resolved || 0), error: Math.max(0, ofError || 0) };
+  });
   const missed = mapValues(pairs, ([a, b], pair) => {
-    const [resolved, factor] = [ofEstimates[pair].covariance(), 2 * shortfall(a, b)];
-    return ofErrors[pair].meanProduct().map((product, point) => product + factor * resolved[point]);
+    const [pattern, error] = (['pattern', 'error'] as const).map((part) =>
+      Math.sqrt(factors[a][part] * factors[b][part]),
+    );
+    const resolved = ofEstimates[pair].covariance();
+    return ofErrors[pair].meanProduct().map((product, point) => error * product + pattern * resolved[point]);
   });
   const main = mainFields(data.fields);
   const { validation } = data.splits;

@@ -17,7 +17,7 @@ const TUNED = {
 };
 const BATCH_SIZE = 64;
 /** Transported snapshots fill the rest of a batch. Against overfitting, they make a snapshot `worth` more than one. */
-const WITH_TRANSPORT = { batchSize: 32, epochs: 30, worth: 1.7 };
+const WITH_TRANSPORT = { batchSize: 32, epochs: 40, worth: 1.7 };
 /** A network that is just large enough to show what a setting does. */
 const PILOT = { width: 128, stepsPerExample: 0.6, leastSteps: 200, mostSteps: 1000 };
 /** Few examples get more epochs, and very many get fewer. */

@@ -143,3 +143,19 @@ test('what the estimate misses makes its variance up to that of the flow', async
   assert.ok(resolved < 0.7 * measured && artifact.meta.resolvedShare < 0.7);
   assertClose(resolved + sum(missedMoments.vv), measured, 0.15);
 });
+
+test('what a noisy estimate misses is still a stress that a flow could have', async () => {
+  // From the validation frames on the pressure is louder, and so the estimate has motion that the flow has not.
+  const pressure = await changedRecord(duringPiv, {
+    value: (own, row, channel, at) => (row < 0.84 * duringPiv.meta.samples ? own : own + 0.2 * at(row - 999, channel)),
+  });
+  const data = await made('normalize', { clean: false, clocks: 'stated' }, { flow: piv, pressure });
+  const latent = await made('train-pod', { modes: 32 }, { data });
+  const estimator = await made('train-p2z', { model: 'linear' }, { data, latent });
+  const { uu, vv, uv } = (await openFlow(await made('infer', { frames: 8 }, { estimator, pressure: fast })))
+    .missedMoments;
+  assert.ok(sum(uu) > 0 && sum(vv) > 0);
+  for (const [point, shear] of uv.entries()) {
+    assert.ok(uu[point] >= 0 && shear ** 2 <= 1.001 * uu[point] * vv[point], `point ${point}`);
+  }
+});
