@@ -25,7 +25,8 @@ export async function writeCrate(path: string, contents: CrateContents, open: Op
     files.push(textFile('ranking.json', `Ranking by ${run.plan.rank}`, JSON.stringify(run.ranking, null, 2)));
   const results = new Map(packedArtifacts(run).map((id) => [id, artifactFiles(open(id))]));
   const metadata = textFile(METADATA, '', JSON.stringify(crateMetadata(contents, files, results), null, 2));
-  await writeZip(path, [metadata, ...files, ...[...results.values()].flat()]);
+  // Nearly all of it is floating-point numbers, which hardly shrink.
+  await writeZip(path, [metadata, ...files, ...[...results.values()].flat()], { compress: false });
 }
 
 /** An ingested flow is a copy of the lab's own files, often gigabytes of them, so the crate has only their hashes. */
