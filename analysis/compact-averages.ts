@@ -1,11 +1,11 @@
-import type { Tensor } from '@tensorflow/tfjs-core';
 import { tf } from '../runtime/tensorflow.ts';
 import { pointsOf } from '../schemas/artifacts/flow.ts';
 import { mapValues, momentPairs, namesOf } from '../schemas/fields.ts';
 import type { Flow, Frames, Linear } from '../schemas/flow.ts';
+import { rowsOf } from './algebra/rows-of.ts';
 import { valuesOf } from './algebra/values-of.ts';
 import type { Average } from './averages.ts';
-import { batchesOf, expand, joined, maskedLike, sliceFrames } from './frames.ts';
+import { batchesOf, expand, joined, maskedLike, sliceFrames, someColumns } from './frames.ts';
 import { centredCoefficients, scatterOf } from './modes/coefficients.ts';
 
 export type CompactFlow = Flow & { linear: Linear };
@@ -16,7 +16,7 @@ export type CompactFlow = Flow & { linear: Linear };
  */
 export async function compactAverages(parts: CompactFlow[]): Promise<Average[]> {
   const [{ grid, fields, linear }] = parts;
-  const [{ map }, points] = [linear, pointsOf(grid)];
+  const [{ map }, points, pairs] = [linear, pointsOf(grid), momentPairs(namesOf(fields))];
   const [centres, covariances]: Float32Array[][] = [[], []];
   for (const { linear, t } of parts) {
     const centred = await centredCoefficients(linear, t.length);
@@ -25,7 +25,7 @@ export async function compactAverages(parts: CompactFlow[]): Promise<Average[]> 
   }
   const means = expand(map, joined(centres));
   const shapes = map.apply(valuesOf(() => tf.eye(map.size)));
-  const moments = momentsAtPoints(shapes, joined(covariances), map.size, momentPairs(namesOf(fields)));
+  const moments = momentsAtPoints(shapes, joined(covariances), map.size, pairs);
   return parts.map(({ t }, part) => {
     const mean = sliceFrames(means, points, part);
     const count = mapValues(mean, ({ length }) => new Float32Array(length).fill(t.length));
@@ -34,7 +34,7 @@ export async function compactAverages(parts: CompactFlow[]): Promise<Average[]> 
       mean,
       moments: maskedLike(
         sliceFrames(moments, points, part),
-        mapValues(momentPairs(namesOf(fields)), ([a]) => mean[a]),
+        mapValues(pairs, ([a]) => mean[a]),
       ),
     };
   });
@@ -53,7 +53,7 @@ function momentsAtPoints(
     const stacked = tf.tensor2d(covariances, [parts * size, size]);
     for (const [first, width] of batchesOf(points, parts * size)) {
       tf.tidy(() => {
-        const strips = mapValues(shapes, (values) => stripOf(values, points, first, width));
+        const strips = mapValues(shapes, (values) => rowsOf(someColumns(values, points, first, width), width));
         const spread = mapValues(strips, (strip) => tf.matMul(stacked, strip).reshape([parts, size, width]));
         for (const [name, [a, b]] of Object.entries(pairs)) {
           const own = spread[a].mul(strips[b]).sum(1);
@@ -67,12 +67,4 @@ function momentsAtPoints(
     }
   });
   return moments;
-}
-
-/** Some columns of (row, point) values. */
-function stripOf(values: Float32Array, points: number, first: number, width: number): Tensor {
-  const rows = Array.from({ length: values.length / points }, (_, row) =>
-    values.subarray(row * points + first, row * points + first + width),
-  );
-  return tf.tensor2d(joined(rows), [rows.length, width]);
 }

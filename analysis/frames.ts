@@ -40,6 +40,15 @@ export function joined(parts: Float32Array[]): Float32Array {
   return whole;
 }
 
+/** A copy of `width` columns, from `first` on, of rows that are `rowLength` long. */
+export function someColumns(values: Float32Array, rowLength: number, first: number, width: number): Float32Array {
+  const columns = new Float32Array((values.length / rowLength) * width);
+  for (let at = 0, from = first; at < columns.length; at += width, from += rowLength) {
+    columns.set(values.subarray(from, from + width), at);
+  }
+  return columns;
+}
+
 /** The flow that has only the given frames, which are ascending. */
 export function pickFrames(flow: Flow, frames: ArrayLike<number>): Flow {
   const { grid, fields, t, read, uncertainty, outOfRange, missedMoments } = flow;

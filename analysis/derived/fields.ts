@@ -1,4 +1,3 @@
-import type { Tensor2D } from '@tensorflow/tfjs-core';
 import { type Grid, pointsOf } from '../../schemas/artifacts/flow.ts';
 import type { DerivedName } from '../../schemas/fields.ts';
 import { byName, type Field, kindOf, momentPairs, namesOf } from '../../schemas/fields.ts';
@@ -80,12 +79,12 @@ async function stillLinear({ linear, grid }: Flow, names: readonly DerivedName[]
   if (!linear || names.some((name) => name !== 'vorticity')) return undefined;
   const [{ map, coefficients }, points] = [linear, pointsOf(grid)];
   if (map.size * points > MOST_SHAPE_VALUES) return undefined;
-  const [{ tf }, { valuesOf }] = await Promise.all([
+  const [{ tf }, { rowsOf }, { valuesOf }] = await Promise.all([
     import('../../runtime/tensorflow.ts'),
+    import('../algebra/rows-of.ts'),
     import('../algebra/values-of.ts'),
   ]);
   const offset = { ...map.offset, vorticity: vorticity(map.offset, grid) };
-  const rowsOf = (values: Float32Array, width: number): Tensor2D => tf.tensor2d(values, [values.length / width, width]);
   const apply: LinearMap['apply'] = (rows) => {
     const motion = maskedLike(map.apply(rows), map.offset);
     return maskedLike({ ...motion, vorticity: vorticity(motion, grid) }, offset, 0);

@@ -1,19 +1,17 @@
-import type { Tensor2D } from '@tensorflow/tfjs-core';
 import { tf } from '../../runtime/tensorflow.ts';
 import { pointsOf } from '../../schemas/artifacts/flow.ts';
 import { byName, mapValues, namesOf } from '../../schemas/fields.ts';
 import type { FieldWeights, Flow, Frames } from '../../schemas/flow.ts';
+import { rowsOf } from '../algebra/rows-of.ts';
 import { TensorSum } from '../algebra/tensor-sum.ts';
 import { valuesOf } from '../algebra/values-of.ts';
-import { batchesOf, joined, maskedLike, sliceFrames } from '../frames.ts';
+import { joined, maskedLike, sliceFrames } from '../frames.ts';
+import { scoredBatches } from '../scores/tally.ts';
 import { sum } from '../statistics.ts';
 import type { OnProgress } from './fluctuations.ts';
 
 // Derived fields that take no part in the ranking do not change the modes, and only have shapes in them. So an inferred
 // flow is still decomposed in its coefficients, and the costly fields are then worked out once for each frame.
-
-/** Expanding a batch reads all of the flow's shapes, which should then serve many frames. */
-const BATCH_POINTS = 1 << 22;
 
 /** The flow's compact part if that has all the ranked fields, and otherwise the flow. */
 export function rankedPart(flow: Flow, energy: FieldWeights): Flow {
@@ -36,7 +34,7 @@ export async function withDerivedShapes(
   );
   const lacking = namesOf(flow.fields).filter((name) => !(name in known));
   const [first, sums] = [await flow.read(0, 1, lacking), byName(lacking, () => new TensorSum())];
-  for (const [start, count] of batchesOf(frames, points, BATCH_POINTS)) {
+  for (const [start, count] of scoredBatches(flow)) {
     const batch = await flow.read(start, count, lacking);
     const own = joined(rows.map((row) => row.subarray(start, start + count)));
     tf.tidy(() => {
@@ -60,7 +58,7 @@ export async function productsWith(shapes: Frames, flow: Flow, energy: FieldWeig
     );
   const [own, first] = [valid(shapes), valid(await flow.read(0, 1, names))];
   const rows = Array.from({ length: own[names[0]].length / points }, () => new Float32Array(frames));
-  for (const [start, count] of batchesOf(frames, points, BATCH_POINTS)) {
+  for (const [start, count] of scoredBatches(flow)) {
     const batch = valid(await flow.read(start, count, names));
     const ofField = (name: string) =>
       tf.matMul(rowsOf(own[name], points), rowsOf(batch[name], points).sub(first[name]), false, true).mul(energy[name]);
@@ -73,8 +71,4 @@ export async function productsWith(shapes: Frames, flow: Flow, energy: FieldWeig
 function centred(row: Float32Array): Float32Array {
   const mean = sum(row) / row.length;
   return row.map((value) => value - mean);
-}
-
-function rowsOf(values: Float32Array, width: number): Tensor2D {
-  return tf.tensor2d(values, [values.length / width, width]);
 }

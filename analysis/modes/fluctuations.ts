@@ -5,6 +5,7 @@ import { InputError } from '../../schemas/errors.ts';
 import { byName, namesOf } from '../../schemas/fields.ts';
 import type { FieldWeights, Flow, Frames, Linear } from '../../schemas/flow.ts';
 import { valuesOf } from '../algebra/values-of.ts';
+import { someColumns } from '../frames.ts';
 import { centre } from './centre.ts';
 import { shapesOf } from './coefficients.ts';
 import { readStrips, type Strip } from './strips.ts';
@@ -83,11 +84,7 @@ async function inCoefficients(
   const firsts = Array.from({ length: Math.ceil(map.size / widest) }, (_, piece) => piece * widest);
   const centredPiece = (values: Float32Array, first: number): Tensor2D => {
     const width = Math.min(widest, map.size - first);
-    const piece = new Float32Array(frames * width);
-    for (let frame = 0, from = first; frame < frames; frame++, from += map.size) {
-      piece.set(values.subarray(from, from + width), frame * width);
-    }
-    return centre(piece, width, width).centred;
+    return centre(someColumns(values, map.size, first, width), width, width).centred;
   };
   return {
     frames,

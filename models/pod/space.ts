@@ -1,4 +1,5 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { rowsOf } from '../../analysis/algebra/rows-of.ts';
 import { valuesOf } from '../../analysis/algebra/values-of.ts';
 import { countValid, rootMeanSquare } from '../../analysis/statistics.ts';
 import { FLOAT } from '../../runtime/binding.ts';
@@ -58,7 +59,6 @@ export function podMap({ mean, shapes, weights, deviations, grams }: PodBasis): 
   const [size, points] = [deviations.length, mean[names[0]].length];
   const modes = mapValues(shapes, (values) => tf.keep(tf.tensor2d(values, [size, points])));
   const estimated = mapValues(mean, countValid);
-  const rowsOf = (values: Float32Array, width: number): Tensor => tf.tensor2d(values, [values.length / width, width]);
   // With the modes as the left factor, the product takes half the time.
   const onModes = (fieldOf: (name: string) => Tensor): Tensor =>
     tf.addN(names.map((name) => tf.matMul(modes[name], fieldOf(name), false, true).mul(weights[name]))).transpose();

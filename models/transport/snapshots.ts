@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Tensor } from '@tensorflow/tfjs-core';
+import { rowsOf } from '../../analysis/algebra/rows-of.ts';
 import { valuesOf } from '../../analysis/algebra/values-of.ts';
 import { joined } from '../../analysis/frames.ts';
 import { neighbourhoodSums } from '../../analysis/grid.ts';
@@ -96,8 +96,8 @@ function disagreement(coarse: CoarseFields, fields: Float32Array, { rows, estima
   const [points, size] = [width * height, names.length * width * height];
   const squares = valuesOf(() =>
     tf
-      .matMul(byRow(estimate(shift), decoder.length / size), byRow(decoder, size))
-      .sub(byRow(pickRows(fields, size, rows), size))
+      .matMul(rowsOf(estimate(shift), decoder.length / size), rowsOf(decoder, size))
+      .sub(rowsOf(pickRows(fields, size, rows), size))
       .square()
       .mean(0),
   );
@@ -121,19 +121,15 @@ function inLatentSpace(
   const [size, outputs] = [trust.length, decoder.length / trust.length];
   const float = { T: { type: 'float32' } } as const;
   const both = tf.tidy(() => {
-    const [z, shapes] = [byRow(latents, outputs), byRow(decoder, size)];
+    const [z, shapes] = [rowsOf(latents, outputs), rowsOf(decoder, size)];
     // Under full trust, a distance is then as large as that between the latent vectors.
     const trusted = shapes.mul(trust).mul(z.square().sum().div(tf.matMul(z, shapes).square().sum()));
     const gram = tf.matMul(trusted, shapes, false, true);
     const [metric] = runOp('Cholesky', float, [gram.add(tf.eye(outputs).mul(gram.max().add(1).mul(LEAST_TRUST)))]);
-    const pull = tf.matMul(trusted, byRow(moved, size).sub(byRow(fluctuations, size)), false, true);
+    const pull = tf.matMul(trusted, rowsOf(moved, size).sub(rowsOf(fluctuations, size)), false, true);
     const [change] = runOp('MatrixTriangularSolve', { ...float, lower: true, adjoint: false }, [metric, pull]);
     return [metric, tf.matMul(z, metric).add(change.transpose())];
   });
   const [metric, targets] = both.map((tensor) => valuesOf(() => tensor));
   return { metric, targets };
-}
-
-function byRow(values: Float32Array, width: number): Tensor {
-  return tf.tensor2d(values, [values.length / width, width]);
 }
