@@ -22,7 +22,9 @@ export function centre(
     const column = start % width;
     centreRow(values.subarray(start, start + rowLength), mean.subarray(column, column + rowLength));
   }
-  return { centred: tf.tensor2d(values, shape), mask: mean.map((value) => (Number.isNaN(value) ? value : 0)) };
+  // TensorFlow shares the memory of an array that happens to be aligned, and the caller may fill `values` again.
+  const centred = tf.tensor2d(values.slice(), shape);
+  return { centred, mask: mean.map((value) => (Number.isNaN(value) ? value : 0)) };
 }
 
 function meanOfValidFrames(values: Float32Array, width: number): Float32Array {
